@@ -6,10 +6,17 @@ export function newId(): string {
   return randomBytes(32).toString("base64").replace(/\W/g, "").slice(0, 22);
 }
 
-const PREFIX = newId().slice(0, 12);
+/** Up to 12 characters, `+` gives text that lies whole in memory. See `flatText`. */
+const PREFIX = newId().slice(0, 7);
+const LONG_PREFIX = newId().slice(0, 7);
 let count = 0;
 
-/** An id for an event, a span or a sample. A log holds dozens for each sample, and random ones do not compress. */
+/** An id that is unique in its log, which holds dozens for each sample. Random ones would not compress. */
 export function nextId(): string {
-  return flatText(PREFIX, (count++).toString(36));
+  return PREFIX + (count++).toString(36);
+}
+
+/** An id for a sample, which is unique among all logs. */
+export function nextSampleId(): string {
+  return flatText(LONG_PREFIX, nextId());
 }

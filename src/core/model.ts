@@ -150,11 +150,12 @@ export type UsageByName = Record<string, ModelUsage>;
 export function addUsage(totals: UsageByName, name: string, usage: ModelUsage): void {
   const isPriced = usage.total_cost !== undefined && (totals[name] ?? usage).total_cost !== undefined;
   const total = (totals[name] ??= { input_tokens: 0, output_tokens: 0, total_tokens: 0 });
-  for (const field of Object.keys(usage) as (keyof ModelUsage)[]) {
+  let field: keyof ModelUsage;
+  for (field in usage) {
     const count = usage[field];
     if (typeof count === "number") total[field] = (total[field] ?? 0) + count;
   }
-  if (!isPriced) delete total.total_cost;
+  if (!isPriced && total.total_cost !== undefined) delete total.total_cost;
 }
 
 /** Adds a logged call to a sample's totals, if it was paid for. */

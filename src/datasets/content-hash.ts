@@ -1,6 +1,7 @@
 import { createHash, hash } from "node:crypto";
 import { basename, isAbsolute } from "node:path";
 import { stringify } from "safe-stable-stringify";
+import { flatText } from "../core/flat-text.js";
 import type { SampleRow } from "../core/sample.js";
 
 /** Git and editors change line ends, even those inside a CSV cell. */
@@ -20,7 +21,8 @@ export function contentHash(rows: readonly SampleRow[]): string {
 
 /** The first 16 digits of such a hash for one sample, whatever its id. */
 export function sampleHash(sample: SampleRow["sample"]): string {
-  return hash("sha256", contentOf(sample, ""), "buffer").toString("hex", 0, 8);
+  const digits = hash("sha256", contentOf(sample, ""));
+  return flatText(digits.slice(0, 8), digits.slice(8, 16));
 }
 
 function contentOf(sample: SampleRow["sample"], id: string): string {

@@ -55,12 +55,14 @@ export function parseConfig(config: GenerateConfig, owner: string): GenerateConf
 
 /** Later settings win, but one that is `undefined` does not hide an earlier one. */
 export function mergeConfig(base: GenerateConfig, further: GenerateConfig | undefined): GenerateConfig {
-  const given = Object.entries(further ?? {}).filter(([, value]) => value !== undefined);
+  if (further === undefined) return base;
+  const given = Object.entries(further).filter(([, value]) => value !== undefined);
   return given.length === 0 ? base : { ...base, ...Object.fromEntries(given) };
 }
 
 /** Headers can hold keys. The format counts whole seconds, and has no field for streaming or provider options. */
 export function loggedConfig(config: GenerateConfig): Record<string, unknown> {
+  if (Object.keys(config).length === 0) return {};
   const { batch, extraBody, providerOptions, responseSchema: schema } = config;
   return loggedParams({
     ...config,

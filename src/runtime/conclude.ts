@@ -55,7 +55,7 @@ export function conclude(plan: TaskPlan, started: EvalLogHeader, ending: TaskEnd
   let fault = results.fault;
   if (isStopped) fault = ending.fault === undefined ? "the run was cancelled" : errorMessage(ending.fault);
   const scores = results.computed.map(({ result }) => result);
-  const uses = (): SampleUse[] => usesOf([...ending.spend.samples.values()], plan.scope);
+  const uses = (): SampleUse[] => usesOf([...(ending.spend.samples?.values() ?? [])], plan.scope);
   const outcome = { tally, scores, partial, fault, uses, failedSamples: ending.failedSamples };
   const verdict = isShard ? withoutJudging(outcome) : judgeTask(outcome, task);
   const error = isShard

@@ -7,6 +7,8 @@ import { runSample, type SampleOptions, type SampleRun } from "./run-sample.js";
 import { retriesOnError } from "./settings.js";
 
 export interface RetryOptions extends SampleOptions {
+  /** The number of the first attempt. */
+  attempt: number;
   /** Its errored attempt in the run that this one resumes. */
   errored?: EvalSample;
   /** False once the task has been stopped. */
@@ -21,13 +23,13 @@ export async function runWithRetries(
 ): Promise<SampleRun & { attempt: number }> {
   let { attempt, errored } = options;
   for (; ; attempt++) {
-    const sampleRun = await runSample(plan, job, { ...options, attempt });
-    const { ending } = sampleRun;
-    const logged = errored === undefined ? sampleRun.logged : withEarlierError(sampleRun.logged, errored);
+    const sampleRun = await runSample(plan, job, options, attempt);
+    if (errored !== undefined) sampleRun.logged = withEarlierError(sampleRun.logged, errored);
+    const { ending, logged } = sampleRun;
     // A fault in the set-up, such as a wrong key, would only be met again.
     const isWorthRetrying = ending.status === "errored" && !(ending.error instanceof SetupError);
     if (!isWorthRetrying || attempt - options.attempt >= retriesOnError(plan) || !options.mayRetry())
-      return { ...sampleRun, logged, attempt };
+      return sampleRun;
     sampleRun.release({ isSaved: false });
     await options.hooks?.attemptEnd(logged, { willRetry: true });
     errored = logged;

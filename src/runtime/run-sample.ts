@@ -1,6 +1,6 @@
 import { now, secondsBetween, timestamp, untilAborted } from "../core/clock.js";
 import { AssayError, BudgetError, errorMessage } from "../core/errors.js";
-import { nextId } from "../core/ids.js";
+import { nextSampleId } from "../core/ids.js";
 import { asText } from "../core/json.js";
 import type { EvalSample } from "../core/log-format.js";
 import { copyMessage } from "../core/messages.js";
@@ -23,7 +23,6 @@ import { solve } from "./solve.js";
 
 export interface SampleOptions {
   signal: AbortSignal;
-  attempt: number;
   hooks?: SampleHooks;
   /** Runs after the task's scorers. It may log further scores, and fails by throwing. */
   body?: (sample: SampleScope) => unknown;
@@ -46,8 +45,9 @@ export interface SampleRun {
 export async function runSample(
   plan: TaskPlan,
   job: Job,
-  { signal, body, attempt, hooks }: SampleOptions,
-): Promise<SampleRun> {
+  { signal, body, hooks }: SampleOptions,
+  attempt: number,
+): Promise<SampleRun & { attempt: number }> {
   const { sample } = job.row;
   const state = initialState(job, signal);
   const transcript = new Transcript();
@@ -103,10 +103,10 @@ export async function runSample(
   const live = async (): Promise<SampleEnding> => {
     await span("init", init, { type: "init" });
     if (hooks !== undefined) await hooks.init(scope);
-    return withSandboxes(plan, job, async () => {
+    return await withSandboxes(plan, job, async () => {
       if (hooks !== undefined) await hooks.attemptStart(scope);
       await span("solvers", () => solve(plan, scope), { type: "solvers" });
-      return span("scorers", score, { type: "scorers" });
+      return await span("scorers", score, { type: "scorers" });
     });
   };
   const action = beginSample(plan, job, attempt);
@@ -134,13 +134,13 @@ export async function runSample(
     input,
     target,
     choices,
-    uuid: nextId(),
+    uuid: nextSampleId(),
     messages: final.messages,
     output: loggedOutput(final),
     // An errored sample counts in no metric, ours or Inspect's. Its transcript keeps whatever was scored.
     scores: error === undefined ? scores.scores : undefined,
     metadata: final.metadata,
-    store: Object.fromEntries(final.store),
+    store: final.store.size > 0 ? Object.fromEntries(final.store) : {},
     events: transcript.events,
     model_usage: scope.modelUsage,
     role_usage: scope.roleUsage,
@@ -152,12 +152,12 @@ export async function runSample(
     limit: final.limit,
     state_notes: stateNotes(sample, final, body !== undefined),
     attachments: {},
-    ...scope.loggedSandbox,
   };
+  if (scope.loggedSandbox !== undefined) Object.assign(logged, scope.loggedSandbox);
   endSample(action, ending, logged);
   const release: SampleRun["release"] = ({ isSaved }) =>
     checkpoints?.close({ isFinished: isSaved && error === undefined });
-  return { ending, logged, bodyScorers: scores.bodyScorers, release };
+  return { ending, logged, bodyScorers: scores.bodyScorers, attempt, release };
 }
 
 function loggedOutput({ output, modelOutput }: AnyState): ModelOutput {

@@ -2,7 +2,7 @@ import type { ModelEvent } from "../core/events.js";
 import type { EvalSample } from "../core/log-format.js";
 import type { ModelUsage } from "../core/model.js";
 import type { TaskScope } from "../core/scope.js";
-import type { SampleUse } from "../gates/resources.js";
+import { isResourceKey, type SampleUse } from "../gates/resources.js";
 import { costOf } from "../models/calls/prices.js";
 
 interface CachedCall {
@@ -17,13 +17,15 @@ export interface MeteredSample extends SampleUse {
   cached: CachedCall[] | undefined;
   /** Its solvers called a model through us. */
   isSeen: boolean;
-  limit: string | undefined;
+}
+
+export function boundsResources(thresholds: object = {}): boolean {
+  return Object.keys(thresholds).some(isResourceKey);
 }
 
 export function meter({
   events,
   model_usage,
-  limit,
   started_at = "",
   completed_at = "",
 }: EvalSample): MeteredSample {
@@ -33,7 +35,6 @@ export function meter({
     latency: 0,
     cached: undefined,
     isSeen: false,
-    limit: limit?.type,
   };
   const solving: ModelEvent[] = [];
   let start: string | undefined;

@@ -100,12 +100,7 @@ export function taskReport({ header, verdict, results }: Conclusion, facts: RunF
     completed: results.tally.completed,
     errored: errored.length,
     scans: header.results?.metadata?.scans?.scanners,
-    limits: Object.fromEntries(
-      countBy(
-        [...spend.samples.values()].flatMap(({ limit }) => limit ?? []),
-        String,
-      ),
-    ),
+    limits: Object.fromEntries(countBy([...spend.limitsHit.values()], String)),
     retried: spend.retriedSamples,
     reused: facts.reused,
     seconds: secondsBetween(Date.parse(header.stats.started_at), Date.parse(header.stats.completed_at)),

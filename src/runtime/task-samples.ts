@@ -38,7 +38,7 @@ export interface SampleHost {
 
 /** Gets each of a task's samples, by running it or from an earlier log, counts it and saves it. */
 export class TaskSamples {
-  readonly spend = new TaskSpend();
+  readonly spend: TaskSpend;
   /** By job, so that a sample which Vitest retries counts once. */
   readonly records = new Map<Job, SampleRecord>();
   readonly failedTests = new Set<Job>();
@@ -56,15 +56,21 @@ export class TaskSamples {
 
   constructor(host: SampleHost) {
     this.#host = host;
+    this.spend = new TaskSpend(host.plan.task.thresholds);
     this.#shelf = new ScoreShelf(dirname(host.bufferPath));
     const scanners = joinScanners(host.plan.task.scanners);
     this.scans = scanners.length > 0 ? new LiveScans(scanners, host.plan.scope) : undefined;
   }
 
-  async take(job: Job, body: SampleOptions["body"]): Promise<SampleEnding> {
+  take(job: Job, body: SampleOptions["body"]): Promise<SampleEnding> {
     const { reuse } = this;
     // Only a sample's first turn can be filled from a log.
-    if (reuse === undefined || this.records.has(job)) return reuse?.endingOf(job) ?? this.#run(job, body);
+    if (reuse !== undefined && !this.records.has(job)) return this.#reuseOrRun(reuse, job, body);
+    const ending = reuse?.endingOf(job);
+    return ending === undefined ? this.#run(job, body) : Promise.resolve(ending);
+  }
+
+  async #reuseOrRun(reuse: Reuse, job: Job, body: SampleOptions["body"]): Promise<SampleEnding> {
     let found: Awaited<ReturnType<Reuse["take"]>>;
     try {
       found = await reuse.take(job, { body, signal: this.#host.signal });
@@ -114,7 +120,7 @@ export class TaskSamples {
     this.reuse?.bodyScorers.learn(bodyScorers);
     const scored = this.#repeatable.has(job) ? this.buffer?.sample(keyOf(job)) : undefined;
     if (earlier !== undefined && this.#repeatable.has(job)) earlier.attempt = attempt;
-    else this.#record(job, attempt, { ...sampleRun, ending });
+    else this.#record(job, attempt, { ending, logged: sampleRun.logged, bodyScorers });
     if (ending.status === "failed") void this.#noteOutcome(job, failureOf(ending.error));
     else if (body !== undefined || host.hasTestHooks()) void this.#noteOutcome(job, null);
     const own =

@@ -1,7 +1,7 @@
 import type { ModelEvent } from "../core/events.js";
 import { type EvalSample, sampleKey } from "../core/log-format.js";
-import { addUsage, totalCost, type UsageByName } from "../core/model.js";
-import { meter, type MeteredSample } from "./sample-use.js";
+import { addUsage, type ModelUsage, totalCost, type UsageByName } from "../core/model.js";
+import { boundsResources, meter, type MeteredSample } from "./sample-use.js";
 
 /** What a task's model calls came to. It counts every attempt, since every attempt was paid for. */
 export class TaskSpend {
@@ -19,14 +19,21 @@ export class TaskSpend {
   /** The model under test also judged its own answers. */
   isSelfGraded = false;
 
-  /** The last attempt at each epoch of each sample. */
-  readonly samples = new Map<string, MeteredSample>();
+  /** These two are of the last attempt at each epoch of each sample. Only a threshold needs the first. */
+  readonly samples: Map<string, MeteredSample> | undefined;
+  readonly limitsHit = new Map<string, string>();
+
+  constructor(thresholds: object | undefined) {
+    this.samples = boundsResources(thresholds) ? new Map() : undefined;
+  }
 
   add(sample: EvalSample, modelUnderTest: string): void {
-    const { id, epoch, model_usage, role_usage, events } = sample;
-    this.samples.set(sampleKey(id, epoch), meter(sample));
-    for (const [name, usage] of Object.entries(model_usage)) addUsage(this.modelUsage, name, usage);
-    for (const [name, usage] of Object.entries(role_usage)) addUsage(this.roleUsage, name, usage);
+    const { id, epoch, model_usage, role_usage, events, limit } = sample;
+    this.samples?.set(sampleKey(id, epoch), meter(sample));
+    if (limit) this.limitsHit.set(sampleKey(id, epoch), limit.type);
+    else if (this.limitsHit.size > 0) this.limitsHit.delete(sampleKey(id, epoch));
+    for (const name in model_usage) addUsage(this.modelUsage, name, model_usage[name] as ModelUsage);
+    for (const name in role_usage) addUsage(this.roleUsage, name, role_usage[name] as ModelUsage);
     this.hasUnpricedCalls ||= totalCost(model_usage) === undefined;
     if (sample.error_retries?.length) this.retriedSamples++;
     let isScoring = false;

@@ -18,7 +18,8 @@ export function textScorer(
 ): TextScorer {
   return defineScorer({ needsTarget: true, ...definition }, async ({ output, signal }, target) => {
     const text = outputText(output);
-    const score = await compare(text, [targetAsText(target)].flat(), signal);
+    const wanted = targetAsText(target);
+    const score = await compare(text, typeof wanted === "string" ? [wanted] : wanted, signal);
     return /\S/.test(text) ? score : { ...score, reason: "no_response" };
   });
 }

@@ -37,9 +37,11 @@ export function listPatch(
   while (head + tail < shorter && isDeepStrictEqual(before.at(-1 - tail), after.at(-1 - tail))) tail++;
   const [old, current] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const at = (offset: number): string => `${path}/${head + offset}`;
-  return [
-    ...current.flatMap((item, offset) => itemPatch(old[offset], item, at(offset))),
-    // Each removal moves the next item into the same place.
-    ...old.slice(current.length).map((item) => change(at(current.length), item, undefined)),
-  ];
+  const changes: JsonChange[] = [];
+  current.forEach((item, offset) => {
+    for (const one of itemPatch(old[offset], item, at(offset))) changes.push(one);
+  });
+  // Each removal moves the next item into the same place.
+  for (const item of old.slice(current.length)) changes.push(change(at(current.length), item, undefined));
+  return changes;
 }

@@ -31,6 +31,18 @@ const BATCH_SHARE = 0.5;
 
 let priceData: typeof PriceData | undefined;
 
+function priceList(): typeof PriceData {
+  return (priceData ??= createRequire(import.meta.url)("@pydantic/genai-prices") as typeof PriceData);
+}
+
+/** A model's place in the list. The provider has no other model, since searching them is most of a price's cost. */
+interface Listing {
+  name: string;
+  provider: PriceData.Provider;
+}
+
+const listings = new Map<string, Listing | undefined>();
+
 /** US dollars, or `undefined` where the price is not known. `served` is the model that the reply names. */
 export function costOf(
   usage: ModelUsage,
@@ -54,16 +66,10 @@ export function costOf(
 
 function listedCost(usage: ModelUsage, purchase: Purchase, served: string | undefined): number | undefined {
   const { model, baseURL, isBatched, tier } = purchase;
-  const slash = model.indexOf("/");
-  const providerId = SELLERS.get(model.slice(0, slash));
-  // A model's name says nothing of what some other server charges for it, and every listed host is on HTTPS.
-  if (providerId === undefined && !baseURL?.startsWith("https:")) return undefined;
-  priceData ??= createRequire(import.meta.url)("@pydantic/genai-prices") as typeof PriceData;
-  const provider = priceData.findProvider(
-    providerId === undefined ? { providerApiUrl: baseURL } : { providerId },
+  const listing = listings.getOrInsertComputed(`${model} ${baseURL} ${served}`, () =>
+    findListing(purchase, served),
   );
-  if (provider === undefined) return undefined;
-
+  if (listing === undefined) return undefined;
   const { input_tokens_cache_read: read = 0, input_tokens_cache_write: written = 0 } = usage;
   const tokens = {
     // The list's input includes the cached tokens, and ours does not.
@@ -73,14 +79,30 @@ function listedCost(usage: ModelUsage, purchase: Purchase, served: string | unde
     output_tokens: usage.output_tokens,
   };
   const priceContext = { service_tier: typeof tier === "string" && !isBatched ? tier : "default" };
-  const options = { providerId: provider.id, timestamp: new Date(now()), priceContext };
+  const options = { provider: listing.provider, timestamp: new Date(now()), priceContext };
   try {
-    const price =
-      (served ? priceData.calcPrice(tokens, served, options) : null) ??
-      priceData.calcPrice(tokens, model.slice(slash + 1), options);
-    return price?.total_price;
+    return priceList().calcPrice(tokens, listing.name, options)?.total_price;
   } catch {
     // It refuses counts that make no sense. The reply is still good.
     return undefined;
   }
+}
+
+function findListing({ model, baseURL }: Purchase, served: string | undefined): Listing | undefined {
+  const slash = model.indexOf("/");
+  const providerId = SELLERS.get(model.slice(0, slash));
+  // A model's name says nothing of what some other server charges for it, and every listed host is on HTTPS.
+  if (providerId === undefined && !baseURL?.startsWith("https:")) return undefined;
+  const { findProvider, calcPrice } = priceList();
+  const provider = findProvider(providerId === undefined ? { providerApiUrl: baseURL } : { providerId });
+  if (provider === undefined) return undefined;
+  for (const name of [served, model.slice(slash + 1)]) {
+    const found = name ? calcPrice({}, name, { providerId: provider.id }) : null;
+    if (name && found)
+      return {
+        name,
+        provider: { ...provider, models: provider.models.filter((one) => one === found.model) },
+      };
+  }
+  return undefined;
 }

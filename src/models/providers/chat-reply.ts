@@ -45,14 +45,16 @@ export function fromChatCompletion(completion: unknown, requestedModel: string):
   if (!reply.choices.every((choice) => choice?.message && !choice.error && !wasDropped(choice)))
     return undefined;
   const promptLogprobs = fromPromptLogprobs(reply.prompt_logprobs);
-  const choices = reply.choices.map(({ message, finish_reason, logprobs }) =>
-    toChoice(model, {
-      ...fromMessage(message),
+  const choices = reply.choices.map(({ message, finish_reason, logprobs }) => {
+    const { parts, toolCalls } = fromMessage(message);
+    return toChoice(model, {
+      parts,
+      toolCalls,
       stop_reason: STOP_REASONS.get(finish_reason) ?? "unknown",
       logprobs: toLogprobs(logprobs?.content),
       prompt_logprobs: promptLogprobs,
-    }),
-  );
+    });
+  });
   return toOutput(model, choices, reply.usage ? fromChatUsage(reply.usage) : undefined);
 }
 

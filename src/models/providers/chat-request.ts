@@ -28,6 +28,8 @@ export interface ChatDialect {
   ownFields?(model: string, request: ModelRequest): Record<string, unknown>;
 }
 
+type ChatRequest = ChatCompletionCreateParamsNonStreaming & { top_k?: number; prompt_logprobs?: number };
+
 /** The request for OpenAI's Chat Completions API, which most other servers copy. */
 export function toChatRequest(
   model: string,
@@ -38,12 +40,16 @@ export function toChatRequest(
   const { messages, tools, toolChoice, config } = request;
   const { responseSchema: format } = config;
   const logprobs = wantsLogprobs(config) || undefined;
-  const standard: ChatCompletionCreateParamsNonStreaming = {
+  const hasOwnMaxTokens = dialect.maxTokensField !== undefined;
+  const standard: ChatRequest = {
     model,
     messages: withMediaAfterResults(messages).map((message) => toChatMessage(message, dialect)),
-    [dialect.maxTokensField ?? "max_tokens"]: config.maxTokens,
+    max_tokens: hasOwnMaxTokens ? undefined : config.maxTokens,
+    max_completion_tokens: hasOwnMaxTokens ? config.maxTokens : undefined,
     temperature: config.temperature,
     top_p: config.topP,
+    top_k: config.topK,
+    prompt_logprobs: config.promptLogprobs,
     seed: config.seed,
     stop: config.stopSeqs,
     frequency_penalty: config.frequencyPenalty,
@@ -75,7 +81,6 @@ export function toChatRequest(
           : toolChoice;
   }
   if (isStreamed) Object.assign(standard, { stream: true, stream_options: { include_usage: true } });
-  Object.assign(standard, { top_k: config.topK, prompt_logprobs: config.promptLogprobs });
   return withFields(withFields(standard, dialect.ownFields?.(model, request)), config.extraBody);
 }
 

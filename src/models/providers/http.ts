@@ -31,12 +31,6 @@ export interface HttpReply {
 
 const addresses = new WeakMap<URL, RequestOptions>();
 
-/** Node copies a request's options several times over, so they hold no more than they must. */
-function addressOf(url: URL): RequestOptions {
-  const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
-  return { protocol, hostname, port, path, auth };
-}
-
 /** Uses `node:http`, which costs a fraction of `fetch` and is not what a test stubs. Follows no redirect. */
 export function sendHttp(
   { method, url, headers, payload }: HttpRequest,
@@ -46,12 +40,9 @@ export function sendHttp(
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const { client, agent } = routeTo(url);
-    const request = client.request({
-      ...addresses.getOrInsertComputed(url, addressOf),
-      method,
-      agent,
-      headers,
-    });
+    const { protocol, hostname, port, path, auth } = addresses.getOrInsertComputed(url, urlToHttpOptions);
+    // Node copies these several times over, so they hold no more than they must.
+    const request = client.request({ protocol, hostname, port, path, auth, method, agent, headers });
     const fail = (error: unknown): void => {
       stopWatching();
       reject(error);
@@ -80,7 +71,7 @@ export function sendHttp(
         resolve({
           status: response.statusCode ?? 0,
           headers: response.headers,
-          bytes: Buffer.concat(chunks),
+          bytes: chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks),
         });
       });
     });

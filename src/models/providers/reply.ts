@@ -10,7 +10,8 @@ interface ChoiceParts extends Omit<ModelChoice, "message"> {
 }
 
 /** One form for every API's reply: lone plain text is a string, and a turn that calls tools stops for them. */
-export function toChoice(model: string, { parts: all, toolCalls, ...choice }: ChoiceParts): ModelChoice {
+export function toChoice(model: string, choice: ChoiceParts): ModelChoice {
+  const { parts: all, toolCalls, stop_reason, stop_details, logprobs, prompt_logprobs } = choice;
   const parts: Content[] = [];
   for (const part of all) {
     const last = parts.at(-1);
@@ -30,8 +31,10 @@ export function toChoice(model: string, { parts: all, toolCalls, ...choice }: Ch
       source: "generate",
       model,
     },
-    ...choice,
-    stop_reason: hasCalls && choice.stop_reason === "stop" ? "tool_calls" : choice.stop_reason,
+    stop_reason: hasCalls && stop_reason === "stop" ? "tool_calls" : stop_reason,
+    stop_details,
+    logprobs,
+    prompt_logprobs,
   };
 }
 

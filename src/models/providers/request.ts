@@ -105,11 +105,14 @@ export function onlyText(message: ChatMessage): string {
 
 /** For APIs whose tool messages hold only text. Nothing may come between one turn's results, so the media follow them. */
 export function withMediaAfterResults(messages: readonly ChatMessage[]): ChatMessage[] {
+  const ordered: ChatMessage[] = [];
   const media: Content[] = [];
-  return messages.flatMap((message, index): ChatMessage[] => {
-    if (message.role !== "tool") return [message];
+  messages.forEach((message, index) => {
+    ordered.push(message);
+    if (message.role !== "tool") return;
     media.push(...resultParts(message).filter(isMedia));
-    const isLast = messages[index + 1]?.role !== "tool";
-    return isLast && media.length > 0 ? [message, { role: "user", content: media.splice(0) }] : [message];
+    if (media.length > 0 && messages[index + 1]?.role !== "tool")
+      ordered.push({ role: "user", content: media.splice(0) });
   });
+  return ordered;
 }

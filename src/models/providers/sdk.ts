@@ -19,8 +19,9 @@ interface SdkOptions {
 
 /** What the SDKs add from the environment, whatever the host. It often holds a gateway's key. */
 function environmentHeaders(): [name: string, value: string][] {
-  const lines = `${process.env.OPENAI_CUSTOM_HEADERS ?? ""}\n${process.env.ANTHROPIC_CUSTOM_HEADERS ?? ""}`;
-  return Array.from(lines.matchAll(/^([^:\n]+):(.*)/gm), ([, name = "", value = ""]) => [
+  const { OPENAI_CUSTOM_HEADERS: openAI = "", ANTHROPIC_CUSTOM_HEADERS: anthropic = "" } = process.env;
+  if (openAI === "" && anthropic === "") return [];
+  return Array.from(`${openAI}\n${anthropic}`.matchAll(/^([^:\n]+):(.*)/gm), ([, name = "", value = ""]) => [
     name.trim().toLowerCase(),
     value.trim(),
   ]);
@@ -29,7 +30,9 @@ function environmentHeaders(): [name: string, value: string][] {
 /** Ignores the SDK's own signal: its timers are the global ones, which a test may fake and run. */
 async function exchangeFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   const { exchange } = init as { exchange: Exchange };
-  const headers = Object.fromEntries(new Headers(init.headers));
+  const headers = Object.fromEntries(
+    init.headers instanceof Headers ? init.headers : new Headers(init.headers),
+  );
   for (const [name, value] of environmentHeaders()) {
     registerCredentials([[name, value]]);
     if (exchange.server.isAway && headers[name] === value) delete headers[name];
@@ -38,12 +41,10 @@ async function exchangeFetch(input: string | URL | Request, init: RequestInit = 
   const multipartType = encoded?.headers.get("content-type");
   if (multipartType) headers["content-type"] = multipartType;
   const payload = encoded ? Buffer.from(await encoded.arrayBuffer()) : (init.body as string);
-  const url = new URL(input as string);
-  // A gateway may want its version in the query, which the SDKs cannot take from a base URL.
-  for (const [name, value] of exchange.server.access().url.searchParams) url.searchParams.append(name, value);
+  const url = exchange.server.endpoint(input as string);
   const request = { method: init.method ?? "GET", url, headers, payload };
   try {
-    exchange.bytes = (await exchange.server.send(request, exchange.limits)).bytes;
+    exchange.bytes = await exchange.server.send(request, exchange.limits);
   } catch (error) {
     exchange.failure = error;
     throw error;

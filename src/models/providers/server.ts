@@ -97,8 +97,8 @@ export class Server {
     return (this.#access = { url, key: key || undefined, keySource });
   }
 
-  /** Resolves only with a success. */
-  async send(request: HttpRequest, limits: HttpLimits): Promise<HttpReply> {
+  /** Resolves with the body of a success, and rejects for anything else. */
+  async send(request: HttpRequest, limits: HttpLimits): Promise<Buffer> {
     const { url } = request;
     const action = beginHttp(request.method, url);
     let reply: HttpReply;
@@ -117,30 +117,31 @@ export class Server {
     endHttp(action, reply.status, reply.bytes.length);
     answeredOrigins.add(url.origin);
     if (reply.status >= 300) throw this.failure({ ...reply, body: reply.bytes.toString() }, url);
-    return reply;
+    return reply.bytes;
   }
 
-  async postJson(
-    path: string,
-    body: object,
-    request: Pick<ModelRequest, "config" | "signal">,
-  ): Promise<Buffer> {
+  /** An SDK's URL with the base URL's query, in which a gateway may want its version. The SDKs drop it. */
+  endpoint(href: string): URL {
+    return this.#endpoints.getOrInsertComputed(href, () => {
+      const url = new URL(href);
+      for (const [name, value] of this.access().url.searchParams) url.searchParams.append(name, value);
+      return url;
+    });
+  }
+
+  postJson(path: string, body: object, request: Pick<ModelRequest, "config" | "signal">): Promise<Buffer> {
     const { url: base, key } = this.access();
     const url = this.#endpoints.getOrInsertComputed(path, () =>
       Object.assign(new URL(base), { pathname: base.pathname.replace(/\/*$/, path) }),
     );
-    const headers = {
-      "content-type": "application/json",
-      ...(key && { authorization: `Bearer ${key}` }),
-      ...request.config.extraHeaders,
-    };
+    const headers: Record<string, string> = { "content-type": "application/json" };
+    if (key) headers.authorization = `Bearer ${key}`;
+    Object.assign(headers, request.config.extraHeaders);
     const payload = JSON.stringify(body);
-    return (
-      await this.send(
-        { method: "POST", url, headers, payload },
-        { timeoutSeconds: request.config.timeout, signal: request.signal },
-      )
-    ).bytes;
+    return this.send(
+      { method: "POST", url, headers, payload },
+      { timeoutSeconds: request.config.timeout, signal: request.signal },
+    );
   }
 
   failure(reply: FailedReply, url: URL = this.access().url): Error {

@@ -70,6 +70,8 @@ export function lastNumber(text: string): FoundNumber | undefined {
 
 /** The number that a text consists of, but for punctuation and markup. */
 export function soleNumber(text: string): FoundNumber | undefined {
+  // As most targets are.
+  if (/^\d+$/.test(text)) return { written: text, value: numberValue(text), start: 0, end: text.length };
   const plain = plainNotation(text);
   const [first, second] = plainNumbersIn(plain);
   if (first === undefined || second !== undefined) return undefined;

@@ -17,7 +17,9 @@ const MAX_POWER_DIGITS = 100;
  * `1.25e3` both give `125e1`. Undefined if it is no number.
  */
 export function numberValue(written: string): string | undefined {
-  const parts = written.length > MAX_NUMBER_LENGTH ? null : NUMBER.exec(written);
+  if (written.length > MAX_NUMBER_LENGTH) return undefined;
+  if (/^\d+$/.test(written)) return canonical("", written, 0);
+  const parts = NUMBER.exec(written);
   if (parts === null) return undefined;
   const [, sign = "", decimal = "", exponent = "0", vulgar, power] = parts;
   const [, grouped, fraction = ""] = POINT_DECIMAL.exec(decimal) ?? COMMA_DECIMAL.exec(decimal) ?? [];
