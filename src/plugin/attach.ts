@@ -16,6 +16,7 @@ import { loadFirst } from "./setup-module.js";
 import type { FoundShards } from "./shards/find-shards.js";
 import { inheritSettings, mergeShards } from "./shards/merge-run.js";
 import { ShardRun } from "./shards/shard-run.js";
+import { raiseWorkerCount } from "./worker-count.js";
 import type { EvalsProject } from "./workspace.js";
 
 const NOT_CODE = "!(*.js|*.jsx|*.mjs|*.cjs|*.ts|*.tsx|*.mts|*.cts)";
@@ -27,6 +28,7 @@ export function attachToRun(vitest: Vitest, projects: readonly EvalsProject[], s
   if (shards !== undefined) inheritSettings(shards);
   const environment = environmentSettings();
   const evalProjects = projects.map(({ project }) => project);
+  raiseWorkerCount(vitest, evalProjects);
   const isErrand = currentErrand() !== undefined;
   if (isErrand) vitest.config.reporters = [errandReporter(vitest)];
   const finishLogs = isErrand

@@ -52,6 +52,44 @@ test("maxTasks is one limit over all workers", async () => {
   expect([server.peak.tasks, server.requests.length]).toEqual([3, 24]);
 });
 
+const filesOfOneTask = (testConfig) => ({
+  "vitest.config.ts": configWith("", testConfig),
+  "unit.test.ts": `import { test } from "vitest"; test("passes", () => {});`,
+  ...Object.fromEntries(["a", "b", "c"].map((name) => [`${name}.eval.ts`, evalFile(task(name, 1))])),
+});
+
+test("files run side by side, however few the cores", async () => {
+  const server = await gatedServer(({ tasks }) => tasks >= 3);
+  const { exitCode, output } = await project(filesOfOneTask("{}")).evals([], server.env);
+  expect([exitCode, server.peak.tasks], output).toEqual([0, 3]);
+});
+
+test.for([
+  ["{ maxWorkers: 1 }", [], {}],
+  ["{ fileParallelism: false }", [], {}],
+  ["{}", ["--maxWorkers=1"], {}],
+  ["{}", ["--no-file-parallelism"], {}],
+  ["{}", [], { VITEST_MAX_WORKERS: "1" }],
+] as const)("the user's own count of workers holds: %s %j %j", async ([testConfig, args, env]) => {
+  const files = Object.fromEntries(
+    ["a", "b"].map((name) => [
+      `${name}.eval.ts`,
+      evalFile(`describeEval("t", { dataset: [{ input: "q" }], solver: () => "" });
+        console.log("worker", process.env.VITEST_POOL_ID);`),
+    ]),
+  );
+  const app = project({ "vitest.config.ts": configWith("", testConfig), ...files });
+  const { output } = await app.evals([...args, "--reporter=default"], env);
+  expect(output.match(/^worker \d+/gm), output).toEqual(["worker 1", "worker 1"]);
+});
+
+test("evals can run beside unit tests, which keep Vitest's count of workers", async () => {
+  const server = await chatServer();
+  const { exitCode, output } = await project(filesOfOneTask("{}")).evals(["--project=*"], server.env);
+  expect(exitCode, output).toBe(0);
+  expect(output).toMatch(/Test Files +4 passed/);
+});
+
 test("a task's own maxSamples holds within the run's", async () => {
   const server = await gatedServer(({ samples }) => samples >= 3);
   const { exitCode } = await runEvals(task("t", 20, "maxSamples: 3"), { env: server.env });
