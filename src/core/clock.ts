@@ -33,6 +33,13 @@ export function secondsBetween(start: number, end: number = now()): number {
   return Math.round(end - start) / 1000;
 }
 
+let turn: Promise<void> | undefined;
+
+/** Resolves once the I/O that is ready has been handled, for all callers together. */
+export function endOfTurn(): Promise<void> {
+  return (turn ??= new Promise((resolve) => setImmediate(() => resolve((turn = undefined)))));
+}
+
 export async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   try {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
-import { setImmediate } from "../core/clock.js";
+import { endOfTurn } from "../core/clock.js";
 import { AssayError } from "../core/errors.js";
 import type { EvalError } from "../core/events.js";
 import { birthOf } from "../core/is-running.js";
@@ -122,7 +122,7 @@ export class SampleBuffer {
   }
 
   #commitSoon(): Promise<void> {
-    return (this.#committed ??= new Promise((resolve) => setImmediate(resolve)).then(() => this.#commit()));
+    return (this.#committed ??= endOfTurn().then(() => this.#commit()));
   }
 
   #commit(): void {

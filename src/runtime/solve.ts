@@ -6,6 +6,7 @@ import type { AnyState } from "../core/state.js";
 import { appCallFault } from "../models/calls/app/app-call.js";
 import { generateFor } from "../solvers/generate.js";
 import { runSolver } from "../solvers/run-solver.js";
+import { stopWatching } from "../solvers/state-changes.js";
 import type { TaskPlan } from "./plan.js";
 
 /** Runs a sample's solvers within the task's limits, and leaves in `scope.state` what is to be scored. */
@@ -23,6 +24,7 @@ export async function solve({ task, solvers }: TaskPlan, scope: SampleScope): Pr
     async () => {
       const generate = generateFor(state);
       for (const solver of solvers) await runSolver(solver, state, generate);
+      stopWatching(state);
     },
   );
   const fault = appCallFault(scope);

@@ -4,6 +4,7 @@ import { timestamp } from "../core/clock.js";
 import { errorMessage, SetupError } from "../core/errors.js";
 import { Limiter } from "../core/limiter.js";
 import type { EvalLogHeader } from "../core/log-format.js";
+import { Roster } from "../core/roster.js";
 import { createWorkFolder, workFolder } from "../core/work-folder.js";
 import { SampleBuffer } from "../log/buffer.js";
 import { logFileName } from "../log/log-name.js";
@@ -44,7 +45,7 @@ export class TaskRun {
   readonly #cancellation = new AbortController();
   readonly #samples: TaskSamples;
   readonly #merge: LogsToMerge | undefined;
-  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #inFlight = new Roster<Promise<unknown>>();
   readonly #earlyStop: EarlyStop | undefined;
   readonly #observers: TaskObservers;
   #conclusion: Conclusion | undefined;
@@ -118,7 +119,7 @@ export class TaskRun {
       try {
         await work();
       } finally {
-        await Promise.allSettled(this.#inFlight);
+        await Promise.allSettled(this.#inFlight.list());
         await this.end().finally(() => this.#samples.close());
         await sandboxesClosed(this.plan);
       }
@@ -168,11 +169,11 @@ export class TaskRun {
   /** Runs a sample, and resolves once it is on disk. */
   async runJob(job: Job, body?: SampleOptions["body"]): Promise<SampleEnding> {
     const running = this.#samples.take(job, body);
-    this.#inFlight.add(running);
+    const place = this.#inFlight.add(running);
     try {
       return await running;
     } finally {
-      this.#inFlight.delete(running);
+      this.#inFlight.remove(place);
     }
   }
 

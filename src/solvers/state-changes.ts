@@ -33,6 +33,11 @@ export function watcherOf(state: AnyState): StateWatcher {
   return watcher ?? new StateWatcher(state);
 }
 
+/** A watcher refers to its state, so only a full collection would find that neither is in use. */
+export function stopWatching(state: AnyState): void {
+  watchers.delete(state);
+}
+
 /** Knows a state as it was last recorded. */
 export class StateWatcher {
   readonly #state: AnyState;

@@ -1,6 +1,7 @@
 import { now, secondsBetween } from "../clock.js";
 import type { EventBody, ModelEvent, ToolEvent } from "../events.js";
 import type { EvalLogHeader, EvalSample } from "../log-format.js";
+import type { Place } from "../roster.js";
 import type { Awaitable, SampleId } from "../sample.js";
 import { currentScope } from "../scope.js";
 import { shorten } from "../text.js";
@@ -49,6 +50,7 @@ export class Action {
   outcome: ActionOutcome | undefined;
   errorType: string | undefined;
   readonly #tracer: Tracer<Action>;
+  readonly #entry: Place<Action>;
   readonly #startSpan: ActionOptions["startSpan"];
   #seconds: number | undefined;
   /** Open actions within it, at any depth. */
@@ -65,7 +67,7 @@ export class Action {
     this.#startSpan = options?.startSpan ?? (this.parent && this.parent.#startSpan);
     this.span = this.#startSpan?.(this);
     for (let above = this.parent; above; above = above.parent) above.#inside++;
-    this.#tracer.started(this);
+    this.#entry = this.#tracer.started(this);
   }
 
   /** Makes it the parent of the user's own OpenTelemetry spans in `work`. */
@@ -82,7 +84,7 @@ export class Action {
     for (let above = this.parent; above; above = above.parent) above.#inside--;
     this.span?.end();
     const isNotable = outcome !== "ok" || this.#seconds >= LONG_SECONDS || ALWAYS_WRITTEN.has(this.kind);
-    this.#tracer.ended(this, isNotable);
+    this.#tracer.ended(this.#entry, isNotable);
     // A worker may be stopped at any time after its task.
     if (this.parent === undefined) this.#tracer.flush();
   }

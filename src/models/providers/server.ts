@@ -1,3 +1,4 @@
+import { endOfTurn } from "../../core/clock.js";
 import { describeValue, MissingKeyError, SetupError } from "../../core/errors.js";
 import { proxyVariable } from "../../core/http-agent.js";
 import { publicURL, registerCredentials, registerSecret } from "../../core/redact.js";
@@ -103,6 +104,8 @@ export class Server {
     const action = beginHttp(request.method, url);
     let reply: HttpReply;
     try {
+      // Requests that leave together cost less than each one between two replies.
+      await endOfTurn();
       reply = await sendHttp(request, limits);
     } catch (error) {
       action?.fail(error);

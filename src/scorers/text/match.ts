@@ -33,8 +33,8 @@ export function match(options: MatchOptions = {}): TextScorer {
       if (value === undefined) phrases.push(normal(target));
       else values.add(value);
     }
-    if (phrases.length > 0 && phrases.some(phraseFinder(normal(output), location)))
-      return grade(true, output.trim());
+    const hasPhrase = phrases.length === 0 ? undefined : phraseFinder(normal(output), location);
+    if (hasPhrase && phrases.some(hasPhrase)) return grade(true, output.trim());
     return values.size > 0 ? gradeNumber(output, values, location) : grade(false, output.trim());
   });
 }
