@@ -12,6 +12,7 @@ import { condenseSample } from "./condense-sample.js";
 import { expandSample, type StoredSample } from "./expand-sample.js";
 import { noteSampleBytes } from "./heap-growth.js";
 import { inBlocks } from "./json-cursor.js";
+import { passingBytes } from "./passing-bytes.js";
 import { reductionsJson } from "./reductions-json.js";
 import { holdsNonFiniteScore, summarise } from "./summary.js";
 
@@ -50,19 +51,19 @@ interface Parts {
   reductions: EvalReduction[];
 }
 
-/** A finished sample, as JSON text. A later row for the same key replaces an earlier one. */
+/** A finished sample, as JSON. A later row for the same key replaces an earlier one. */
 export interface BufferRow {
   position: number;
   key: string;
   summary: string;
-  sample: string;
+  sample: Buffer;
 }
 
 /** One task's finished samples, on disk from the moment each ends until the log is whole. */
 export class SampleBuffer {
   readonly #database: Database;
   /** These two stay after a commit that fails, in case the disk has room for the next. */
-  #rows: string[][] = [];
+  #rows: [key: string, summary: string, sample: string][] = [];
   readonly #tests = new Map<string, TestOutcome>();
   #pendingLength = 0;
   #committed: Promise<void> | undefined;
@@ -108,8 +109,7 @@ export class SampleBuffer {
     const finite = !holdsNonFiniteScore(sample);
     const json = stringifyLogJson(condenseSample(sample), finite);
     noteSampleBytes(json.length);
-    const row = [sampleKey(sample.id, sample.epoch), stringifyLogJson(summarise(sample), finite), json];
-    this.#rows.push(row);
+    this.#rows.push([sampleKey(sample.id, sample.epoch), stringifyLogJson(summarise(sample), finite), json]);
     // Samples that end together would otherwise all be held as text at once.
     if ((this.#pendingLength += json.length) > LARGEST_BATCH) return Promise.try(() => this.#commit());
     return this.#commitSoon();
@@ -129,11 +129,12 @@ export class SampleBuffer {
     this.#committed = undefined;
     if (this.#rows.length + this.#tests.size === 0) return;
     if (this.#saveAll === undefined) {
-      const insert = this.#database.prepare("INSERT INTO samples (key, summary, sample) VALUES (?, ?, ?)");
+      // Samples go in and out as bytes, since the driver takes twice as long over text that is not all ASCII.
+      const insert = this.#database.prepare("INSERT INTO samples VALUES (NULL, ?, ?, CAST(? AS TEXT))");
       const replace = this.#database.prepare("REPLACE INTO parts VALUES (?, ?)");
       const remove = this.#database.prepare("DELETE FROM parts WHERE name = ?");
       this.#saveAll = this.#database.transaction(() => {
-        for (const row of this.#rows) insert.run(row);
+        for (const [key, summary, sample] of this.#rows) insert.run(key, summary, passingBytes(sample));
         for (const [key, outcome] of this.#tests) {
           if (outcome === undefined) remove.run(TEST + key);
           else replace.run(TEST + key, stringifyLogJson(outcome));
@@ -182,9 +183,9 @@ export class SampleBuffer {
   }
 
   rowsAfter(position: number): Iterable<BufferRow> {
-    return this.#database
-      .prepare<[number], BufferRow>("SELECT * FROM samples WHERE position > ?")
-      .iterate(position);
+    const query =
+      "SELECT position, key, summary, CAST(sample AS BLOB) AS sample FROM samples WHERE position > ?";
+    return this.#database.prepare<[number], BufferRow>(query).iterate(position);
   }
 
   /** The sample as it was last saved. */

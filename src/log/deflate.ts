@@ -1,6 +1,7 @@
 // `deflateRawSync` makes a stream for each call, which stays in memory until a full collection: about 100 MB while a
 // large log is written. Node has no public way to use one stream again without waiting, so this drives its handle.
 import { createDeflateRaw, type DeflateRaw } from "node:zlib";
+import { passingBytes } from "./passing-bytes.js";
 
 interface Engine extends DeflateRaw {
   _handle: { writeSync(flush: number, ...spans: [...Span, ...Span]): void };
@@ -11,16 +12,15 @@ type Span = [bytes: Buffer, start: number, length: number];
 
 const SHARED_SIZE = 1 << 22;
 
-let shared: { engine: Engine; input: Buffer; output: Buffer } | undefined;
+let shared: { engine: Engine; output: Buffer } | undefined;
 
 /** The content's bytes, and those deflated on their own. Both last only until the next call. */
 export function deflate(content: string | Buffer, flush: number): { bytes: Buffer; packed: Buffer } {
-  const { engine, input, output } = (shared ??= {
+  const { engine, output } = (shared ??= {
     engine: createDeflateRaw({ level: 1 }) as Engine,
-    input: Buffer.allocUnsafeSlow(SHARED_SIZE),
     output: Buffer.allocUnsafeSlow(SHARED_SIZE),
   });
-  const bytes = typeof content === "string" ? encode(content, input) : content;
+  const bytes = typeof content === "string" ? passingBytes(content) : content;
   // More than zlib's bound for data that does not shrink.
   const room = Math.ceil(bytes.length * 1.15) + 64;
   const target = room > SHARED_SIZE ? Buffer.allocUnsafe(room) : output;
@@ -30,9 +30,4 @@ export function deflate(content: string | Buffer, flush: number): { bytes: Buffe
   const [left, unread] = state;
   if (left === 0 || left === room || unread !== 0) throw new Error("zlib did not compress all of it");
   return { bytes, packed: target.subarray(0, room - left) };
-}
-
-function encode(text: string, into: Buffer): Buffer {
-  // A character takes up to three bytes.
-  return text.length * 3 > into.length ? Buffer.from(text) : into.subarray(0, into.write(text));
 }
