@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { parquetWriteBuffer } from "hyparquet-writer";
 
 const { values } = parseArgs({
   options: { megabytes: { type: "string", default: "100" }, runs: { type: "string", default: "3" } },
@@ -24,6 +25,10 @@ const FILES = {
   "data.csv": () => `id,input,target\n${records.map(csvLine).join("\n")}\n`,
   "data.jsonl": () => `${records.map((record) => JSON.stringify(record)).join("\n")}\n`,
   "data.json": () => JSON.stringify(records, null, 1),
+  "data.parquet": () => {
+    const column = (name) => ({ name, data: records.map((record) => record[name]), encoding: "PLAIN" });
+    return Buffer.from(parquetWriteBuffer({ columnData: Object.keys(records[0]).map(column) }));
+  },
 };
 
 // Each prints its count of samples, and the seconds and processor seconds that reading took.
@@ -48,6 +53,8 @@ try {
     const path = join(scratch, file);
     writeFileSync(path, content());
     for (const [name, [command, ...args]] of Object.entries(contenders)) {
+      // Inspect's file_dataset has no Parquet reader.
+      if (name === "Inspect" && file.endsWith(".parquet")) continue;
       const runs = Array.from({ length: Number(values.runs) }, () =>
         String(execFileSync(command, [...args, path]))
           .split(" ")

@@ -1,5 +1,5 @@
 import { SetupError } from "../core/errors.js";
-import { type CsvRow, isFilled, type ParseRows } from "./csv-rows.js";
+import { type CsvRow, DELIMITERS, isFilled, type ParseRows } from "./csv-rows.js";
 import { plainName } from "./field-lookup.js";
 import { countLineBreaks } from "./records.js";
 
@@ -20,7 +20,6 @@ export interface CsvLayout {
   isPadded: boolean;
 }
 
-const DELIMITERS = [",", ";", "\t", "|"];
 const PREVIEW_ROWS = 100;
 const PREVIEW_LENGTH = 200_000;
 

@@ -2,7 +2,7 @@ import { describeValue, SetupError } from "../core/errors.js";
 import { countOf } from "../core/text.js";
 import { type CsvOptions, findLayout } from "./csv-layout.js";
 import { type CsvRow, isFilled, loadRowParser, QUOTING } from "./csv-rows.js";
-import { countLineBreaks, type FileRecord, nextLineStart } from "./records.js";
+import { countLineBreaks, type FileRecord, lineEnds } from "./records.js";
 
 /** How exports for Excel write `007` to keep its zeros. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
@@ -20,10 +20,9 @@ export async function parseCsvRecords(
   const text = whole.slice(sepLine.length);
   const layout = findLayout(text, file, { ...options, delimiter: options.delimiter ?? declared }, parseRows);
   const { delimiter } = layout;
-  // The library is slow on rows that differ in length from its first, so it must not start on a title.
+  // csv-parse is slow on rows that differ in length from its first, so it must not start on a title.
   const firstLine = layout.header?.line ?? 1;
-  let start = 0;
-  for (let line = 1; line < firstLine; line++) start = nextLineStart(text, start) ?? start;
+  const start = [...lineEnds(text).take(firstLine - 1)].at(-1);
   const rows = parseRows(text.slice(start), { delimiter, trim: layout.isPadded }, firstLine);
   checkQuotes(rows, text, delimiter, file);
 
@@ -37,7 +36,8 @@ export async function parseCsvRecords(
     }
     const record: Record<string, unknown> = {};
     names.forEach((name, index) => {
-      if (name !== "") record[name] = cells[index]?.replace(TEXT_FORMULA, "$1");
+      const cell = cells[index];
+      if (name !== "") record[name] = cell?.[0] === "=" ? cell.replace(TEXT_FORMULA, "$1") : cell;
     });
     return { record, origin };
   });

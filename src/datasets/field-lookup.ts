@@ -16,9 +16,13 @@ export function plainName(name: string): string {
 export function findKey(record: object, name: string): string | undefined {
   if (Object.hasOwn(record, name)) return name;
   const wanted = plainName(name);
-  const [key, rival] = Object.keys(record).filter((candidate) => plainName(candidate) === wanted);
-  if (rival !== undefined)
-    throw new Error(`"${name}" could mean "${key}" or "${rival}". Spell it as one of them.`);
+  let key: string | undefined;
+  for (const candidate of Object.keys(record)) {
+    if (plainName(candidate) !== wanted) continue;
+    if (key !== undefined)
+      throw new Error(`"${name}" could mean "${key}" or "${candidate}". Spell it as one of them.`);
+    key = candidate;
+  }
   return key;
 }
 
@@ -28,33 +32,39 @@ export function readField(record: object, name: string): unknown {
 }
 
 /**
- * Lets the user's own code find a record's fields as `findKey` does, while `use` runs. A proxy of the record itself
- * could end up inside a sample, which could then not be cloned. Names that find nothing are added to `missed`.
+ * Lets the user's own code find a record's fields as `findKey` does, one record at a time. A proxy of the record itself
+ * could end up inside a sample, which could then not be cloned.
  */
-export async function withLooseNames<Result>(
-  record: unknown,
-  missed: Set<string>,
-  use: () => Result,
-): Promise<Awaited<Result>> {
-  if (!isRecord(record) || Object.getPrototypeOf(record) !== Object.prototype) return await use();
-  const isLoose = (name: string | symbol): name is string =>
-    typeof name === "string" && !(name in Object.prototype) && name !== "then";
-  const fallback = new Proxy(
+export class LooseNames {
+  /** The names that found nothing. */
+  readonly missed = new Set<string>();
+  #record: object = {};
+  /** Shared, since a new prototype for each record would double the time to read a file. */
+  readonly #fallback = new Proxy(
     {},
     {
-      has: (base, name) => (isLoose(name) ? findKey(record, name) !== undefined : name in base),
-      get(base, name, receiver) {
+      has: (base, name) => (isLoose(name) ? findKey(this.#record, name) !== undefined : name in base),
+      get: (base, name, receiver) => {
         if (!isLoose(name)) return Reflect.get(base, name, receiver);
-        const value = readField(record, name);
-        if (value === undefined) missed.add(name);
+        const value = readField(this.#record, name);
+        if (value === undefined) this.missed.add(name);
         return value;
       },
     },
   );
-  Reflect.setPrototypeOf(record, fallback);
-  try {
-    return await use();
-  } finally {
-    Reflect.setPrototypeOf(record, Object.prototype);
+
+  async during<Result>(record: unknown, use: () => Result): Promise<Awaited<Result>> {
+    if (!isRecord(record) || Object.getPrototypeOf(record) !== Object.prototype) return await use();
+    this.#record = record;
+    Reflect.setPrototypeOf(record, this.#fallback);
+    try {
+      return await use();
+    } finally {
+      Reflect.setPrototypeOf(record, Object.prototype);
+    }
   }
+}
+
+function isLoose(name: string | symbol): name is string {
+  return typeof name === "string" && !(name in Object.prototype) && name !== "then";
 }

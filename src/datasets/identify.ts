@@ -14,17 +14,17 @@ export function identify<Row extends SourceRow>(rows: readonly Row[]): (Row & Sa
     const { id } = given.sample;
     // A filtered dataset keeps numbers beyond its length, which the samples that follow it must not take again.
     const needsNumber = id === undefined || (given.isNumbered && seen.get(String(id))?.isNumbered);
-    const numbered = needsNumber && {
-      ...given,
-      sample: { ...given.sample, id: Math.max(index, lastNumber) + 1 },
-      isNumbered: true,
-    };
+    // V8 is several times slower to add a field to an object that was spread.
+    const numbered =
+      needsNumber &&
+      Object.assign({}, given, {
+        sample: { ...given.sample, id: Math.max(index, lastNumber) + 1 },
+        isNumbered: true,
+      });
     const row = (numbered || given) as Row & SampleRow;
     if (row.isNumbered) lastNumber = Math.max(lastNumber, Number(row.sample.id));
-    const key = String(row.sample.id);
-    const earlier = seen.get(key);
-    if (earlier !== undefined) throw duplicateId(earlier, row);
-    seen.set(key, row);
+    const holder = seen.getOrInsert(String(row.sample.id), row);
+    if (seen.size === index) throw duplicateId(holder, row);
     return row;
   });
 }

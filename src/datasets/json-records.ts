@@ -1,7 +1,7 @@
 import { errorMessage, SetupError } from "../core/errors.js";
-import { parseLogJson } from "../core/json.js";
+import { MAX_NESTING, parseLogJson } from "../core/json.js";
 import { quoteLongIntegers, quoteRespeltNumbers } from "./json-numbers.js";
-import { checkRecordCount, countLineBreaks, type FileRecord, nextLineStart } from "./records.js";
+import { checkRecordCount, countLineBreaks, type FileRecord, lineEnds } from "./records.js";
 
 /** Reads a JSON array, or one JSON value per line, whatever the file's extension says. */
 export async function parseJsonRecords(text: string, file: string): Promise<FileRecord[]> {
@@ -24,19 +24,31 @@ export async function parseJsonRecords(text: string, file: string): Promise<File
   });
 }
 
+/** Most records hold no number, and a look at their values costs much less than a search of their text. */
 function parseRecord(json: string, origin: string): FileRecord {
-  const spelt = quoteRespeltNumbers(json);
-  return {
-    record: parseLogJson(quoteLongIntegers(json)),
-    written: spelt === json ? undefined : parseLogJson(spelt),
-    origin,
-  };
+  const parsed = parseLogJson(json);
+  if (!mayHoldNumber(parsed, 0)) return { record: parsed, written: undefined, origin };
+  const reread = (quoted: string): unknown => (quoted === json ? undefined : parseLogJson(quoted));
+  const exact = mayHoldNumber(parsed, 2 ** 53) ? reread(quoteLongIntegers(json)) : undefined;
+  return { record: exact ?? parsed, written: reread(quoteRespeltNumbers(json)), origin };
+}
+
+/** One of at least that size. It says yes to a value that nests too deeply to follow. */
+function mayHoldNumber(value: unknown, size: number, depth = MAX_NESTING): boolean {
+  if (typeof value === "number") return Math.abs(value) >= size;
+  if (typeof value !== "object" || value === null) return false;
+  if (depth === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => mayHoldNumber(item, size, depth - 1));
+  for (const key in value)
+    if (mayHoldNumber((value as Record<string, unknown>)[key], size, depth - 1)) return true;
+  return false;
 }
 
 function parseLines(text: string, file: string): FileRecord[] {
   const records: FileRecord[] = [];
-  for (let [start, number] = [0, 1]; start < text.length; number++) {
-    const end = nextLineStart(text, start) ?? text.length;
+  let [start, number] = [0, 0];
+  for (const end of lineEnds(text)) {
+    number++;
     const line = text.slice(start, end).trim();
     start = end;
     if (line === "") continue;

@@ -2,7 +2,7 @@ import { errorMessage, SetupError, suggest } from "../core/errors.js";
 import { asText, isRecord, MAX_NESTING } from "../core/json.js";
 import { type AnySample, targetAsText } from "../core/sample.js";
 import { checkSample } from "./check-sample.js";
-import { plainName, withLooseNames } from "./field-lookup.js";
+import { LooseNames, plainName } from "./field-lookup.js";
 import type { SourceRow } from "./identify.js";
 import type { FieldsFunction } from "./record-options.js";
 import type { FileRecord } from "./records.js";
@@ -14,10 +14,10 @@ export async function mapByFunction(
   fields: FieldsFunction,
 ): Promise<SourceRow[]> {
   const rows: SourceRow[] = [];
-  const missed = new Set<string>();
+  const names = new LooseNames();
   const call = async ({ record, origin }: FileRecord): Promise<unknown[]> => {
     try {
-      const result = await withLooseNames(record, missed, () => fields(record));
+      const result = await names.during(record, () => fields(record));
       return Array.isArray(result) ? result : [result];
     } catch (error) {
       throw userFault(origin, 'the "fields" function', error);
@@ -34,14 +34,14 @@ export async function mapByFunction(
       }
     }
   } catch (error) {
-    const miss = describeMiss(records, missed);
+    const miss = describeMiss(records, names.missed);
     throw miss === undefined ? error : new SetupError(`${errorMessage(error)} ${miss}`, { cause: error });
   }
   // A field that a file lacks may be optional, but not when a target or the input's text was made from it.
   const isSpoilt = ({ sample }: SourceRow): boolean =>
     (meansToHaveTargets && sample.target === undefined) ||
     /\bundefined\b/.test(asText([sample.input, sample.target]));
-  const miss = describeMiss(records, missed);
+  const miss = describeMiss(records, names.missed);
   if (miss !== undefined && rows[0] !== undefined && rows.every(isSpoilt)) {
     throw new SetupError(`${rows[0].origin}: every sample has an undefined part. ${miss}`);
   }

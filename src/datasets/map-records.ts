@@ -2,13 +2,13 @@ import { describeValue, errorMessage, SetupError, suggest } from "../core/errors
 import { asText, isRecord } from "../core/json.js";
 import { isChat } from "../core/messages.js";
 import { checkSample } from "./check-sample.js";
-import { findKey, plainName, withLooseNames } from "./field-lookup.js";
+import { findKey, LooseNames, plainName } from "./field-lookup.js";
 import type { SourceRow } from "./identify.js";
 import { mapByFunction } from "./map-by-function.js";
 import { type FieldNames, pickFields } from "./pick-fields.js";
 import type { RecordOptions } from "./record-options.js";
 import type { FileRecord } from "./records.js";
-import { applySchema, type RecordSchema } from "./schema.js";
+import { applySchema } from "./schema.js";
 
 /** Turns a file's records into samples. */
 export async function mapRecords(given: readonly FileRecord[], options: RecordOptions): Promise<SourceRow[]> {
@@ -17,24 +17,20 @@ export async function mapRecords(given: readonly FileRecord[], options: RecordOp
   let records = given;
   if (schema !== undefined) {
     const typed: FileRecord[] = [];
-    for (const entry of given) typed.push(await toTyped(entry, schema, isByName));
+    const names = new LooseNames();
+    for (const entry of given) {
+      const { record, origin } = entry;
+      const parsed = await names.during(record, () => applySchema(schema, record, `${origin}: the record`));
+      typed.push(isByName ? withOtherFields(parsed, entry) : { record: parsed, origin });
+    }
     records = typed;
   }
   return isByName ? mapByName(records, fields) : mapByFunction(records, fields);
 }
 
-/** With `keepRest`, fields that the schema does not mention stay, so that it cannot cost the samples their ids. */
-async function toTyped(
-  entry: FileRecord,
-  schema: RecordSchema<unknown>,
-  keepRest: boolean,
-): Promise<FileRecord> {
-  const { record, written = record, origin } = entry;
-  const typed = await withLooseNames(record, new Set(), () =>
-    applySchema(schema, record, `${origin}: the record`),
-  );
-  if (!keepRest || !isRecord(typed) || !isRecord(record) || !isRecord(written))
-    return { record: typed, origin };
+/** Fields that the schema does not mention stay, so that it cannot cost the samples their ids. */
+function withOtherFields(typed: unknown, { record, written = record, origin }: FileRecord): FileRecord {
+  if (!isRecord(typed) || !isRecord(record) || !isRecord(written)) return { record: typed, origin };
   const mentioned = new Map(Object.keys(typed).map((key) => [plainName(key), key]));
   const merged = { ...typed };
   const untyped: Record<string, unknown> = {};

@@ -27,7 +27,7 @@ export async function parseParquetRecords(bytes: Uint8Array, name: string): Prom
     const parsers = { dateFromDays: (days: number) => new Date(days * DAY).toISOString().replace(/T.*/, "") };
     // `utf8` would turn columns of raw bytes, such as images, into broken text.
     const rows = await parquetReadObjects({ file, metadata, compressors, parsers, utf8: false });
-    return rows.map((row, index) => ({ ...withDecimals(row, scales), origin: `${name}, row ${index + 1}` }));
+    return rows.map((row, index) => toRecord(row, scales, `${name}, row ${index + 1}`));
   } catch (error) {
     if (error instanceof SetupError) throw error;
     throw new SetupError(
@@ -43,9 +43,9 @@ function checkSize({ num_rows, row_groups }: FileMetaData, name: string): void {
   }
 }
 
-function withDecimals(row: Record<string, unknown>, scales: Map<string, number>): Omit<FileRecord, "origin"> {
+function toRecord(row: Record<string, unknown>, scales: Map<string, number>, origin: string): FileRecord {
   const record = toPlain(row) as Record<string, unknown>;
-  if (scales.size === 0) return { record };
+  if (scales.size === 0) return { record, origin };
   const written = { ...record };
   for (const [column, scale] of scales) {
     const stored = row[column] as Uint8Array | bigint | number | null | undefined;
@@ -59,7 +59,7 @@ function withDecimals(row: Record<string, unknown>, scales: Map<string, number>)
     written[column] = digits < 0n ? `-${text}` : text;
     record[column] = scale === 0 ? toPlain(digits) : Number(written[column]);
   }
-  return { record, written };
+  return { record, written, origin };
 }
 
 /** The values that the same table would have as JSON. Bytes stay bytes. */
@@ -68,5 +68,7 @@ function toPlain(value: unknown): unknown {
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return value.map(toPlain);
   if (!isRecord(value) || value instanceof Uint8Array) return value ?? null;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toPlain(item)]));
+  const plain = { ...value };
+  for (const key of Object.keys(plain)) if (typeof plain[key] !== "string") plain[key] = toPlain(plain[key]);
+  return plain;
 }

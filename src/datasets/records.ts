@@ -20,16 +20,22 @@ export function checkRecordCount(count: number, file: string): void {
   );
 }
 
-const LINE_BREAK = /\r\n?|\n/g;
-
-/** Where the line after the one at `position` starts. */
-export function nextLineStart(text: string, position: number): number | undefined {
-  LINE_BREAK.lastIndex = position;
-  return LINE_BREAK.test(text) ? LINE_BREAK.lastIndex : undefined;
+/** Where each line ends, after its LF, CRLF or CR. A regular expression is several times slower. */
+export function* lineEnds(text: string): Generator<number> {
+  const after = (mark: string, start: number): number => text.indexOf(mark, start) + 1 || Infinity;
+  let [afterFeed, afterReturn] = [0, 0];
+  for (let at = 0; at < text.length;) {
+    if (afterFeed <= at) afterFeed = after("\n", at);
+    if (afterReturn <= at) afterReturn = after("\r", at);
+    at = Math.min(afterReturn + 1 < afterFeed ? afterReturn : afterFeed, text.length);
+    yield at;
+  }
 }
 
 export function countLineBreaks(text: string): number {
   let count = 0;
-  for (let at = nextLineStart(text, 0); at !== undefined; at = nextLineStart(text, at)) count++;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
+  for (let at = text.indexOf("\r"); at !== -1; at = text.indexOf("\r", at + 1))
+    if (text[at + 1] !== "\n") count++;
   return count;
 }

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { parseCsvRecords } from "../../src/datasets/csv-records.js";
+import { loadRowParser } from "../../src/datasets/csv-rows.js";
 import { csvDataset, jsonDataset } from "../../src/datasets/index.js";
 import { needs } from "../support/needs.js";
 import { shared } from "../support/paths.js";
@@ -173,6 +174,23 @@ test("any table that is written properly is read back, with each row's line", as
     ),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test("any text gives the same rows or the same error, whichever library reads it", async () => {
+  const parseRows = await loadRowParser("f");
+  const outcome = (text, options) => {
+    try {
+      return parseRows(text, options);
+    } catch (error) {
+      return String(error);
+    }
+  };
+  const unit = fc.constantFrom(...'aé ,\t"\r\n\0'.split(""), '""', ',"', '",', '"a"', '"\n"');
+  const property = fc.property(fc.string({ unit }), fc.constantFrom(",", "\t"), (text, delimiter) => {
+    // Only csv-parse takes `to`.
+    expect(outcome(text, { delimiter })).toEqual(outcome(text, { delimiter, to: 100 }));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 test("lines are counted from the top of the file, title and all", async () => {
