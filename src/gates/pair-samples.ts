@@ -1,4 +1,5 @@
 import type { Unpaired } from "../core/comparison.js";
+import { idKey } from "../metrics/maps.js";
 import type { Snapshot, SnapshotSample } from "./snapshot.js";
 
 export const EXAMPLES = 5;
@@ -13,19 +14,19 @@ export function pairSamples(
   baseline: Pick<Snapshot, "samples">,
   candidate: Pick<Snapshot, "samples" | "shortfall">,
 ): { pairs: Pair[]; unpaired: Unpaired } {
-  const free = new Map(baseline.samples.map((sample) => [String(sample.id), sample]));
+  const free = new Map(baseline.samples.map((sample) => [idKey(sample.id), sample]));
   const pairs: Pair[] = [];
   const isLeft = (after: SnapshotSample, before: SnapshotSample | undefined): boolean => {
     if (before?.hash !== after.hash) return true;
-    free.delete(String(before.id));
+    free.delete(idKey(before.id));
     pairs.push({ before, after });
     return false;
   };
-  const moved = candidate.samples.filter((sample) => isLeft(sample, free.get(String(sample.id))));
+  const moved = candidate.samples.filter((sample) => isLeft(sample, free.get(idKey(sample.id))));
   const byHash = Map.groupBy([...free.values()].toReversed(), ({ hash }) => hash);
   const left = moved.filter((sample) => isLeft(sample, byHash.get(sample.hash)?.pop()));
-  const added = left.filter(({ id }) => !free.has(String(id)));
-  const changed = left.filter(({ id }) => free.delete(String(id)));
+  const added = left.filter(({ id }) => !free.has(idKey(id)));
+  const changed = left.filter(({ id }) => free.delete(idKey(id)));
   // A partial run cannot tell a sample that was removed from one that it left out.
   const removed = candidate.shortfall === undefined ? [...free.values()] : [];
   return { pairs, unpaired: { added: listed(added), removed: listed(removed), changed: listed(changed) } };

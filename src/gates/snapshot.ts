@@ -5,8 +5,9 @@ import { isRecord } from "../core/json.js";
 import type { EvalLogHeader, EvalReduction, EvalSample, EvalScore, EvalSpec } from "../core/log-format.js";
 import type { Metadata, SampleId } from "../core/sample.js";
 import { isUnscored, type Value } from "../core/score.js";
-import { contentHash } from "../datasets/content-hash.js";
+import { sampleHash as hashOfContent } from "../datasets/content-hash.js";
 import { eachReduced, reductionOf } from "../log/reductions-json.js";
+import { idKey } from "../metrics/maps.js";
 import { meanOf } from "../metrics/statistics.js";
 import { floatOrNaN, isLabel } from "../metrics/value-to-float.js";
 import { addressesInScore, findAddresses } from "./metric-address.js";
@@ -71,7 +72,7 @@ export function sampleHash({ input, target, choices, metadata }: Content): strin
     choices: choices ?? [],
     metadata: metadata ?? {},
   };
-  return contentHash([{ sample, origin: "" }]).slice(0, HASH_LENGTH);
+  return hashOfContent(sample).slice(0, HASH_LENGTH);
 }
 
 export function valuesOf(scores: Readonly<Record<string, { value: Value }>>): Record<string, Value> {
@@ -109,7 +110,7 @@ export function snapshotOf(
   reductions: readonly EvalReduction[] | undefined,
 ): Snapshot {
   const { eval: spec, results } = header;
-  const groups = [...Map.groupBy(epochs, ({ id }) => String(id)).values()];
+  const groups = [...Map.groupBy(epochs, ({ id }) => idKey(id)).values()];
   const samples = groups.map((group): SnapshotSample => {
     const { id, hash, metadata } = group[0] as EpochFacts;
     return { id, hash, scores: {}, metadata };

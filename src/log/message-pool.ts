@@ -17,6 +17,11 @@ export class MessagePool {
     const ranges: Ranges = [];
     for (const message of messages) {
       const last = ranges.at(-1);
+      // An agent's history repeats the pool, which is far quicker to see than to look up.
+      if (last !== undefined && this.messages[last[1]] === message) {
+        last[1]++;
+        continue;
+      }
       const index = this.#byIdentity.get(message) ?? this.#place(message, last?.[1] ?? 0);
       if (last?.[1] === index) last[1]++;
       else ranges.push([index, index + 1]);
@@ -48,5 +53,7 @@ export class MessagePool {
 }
 
 export function gather<Item>(pool: readonly Item[] | undefined, ranges: Ranges): Item[] {
-  return ranges.flatMap(([start, end]) => pool?.slice(start, end) ?? []);
+  const parts = ranges.map(([start, end]) => pool?.slice(start, end) ?? []);
+  // An agent's call has one range, and `flat` copies many times more slowly than `slice`.
+  return parts.length === 1 ? (parts[0] as Item[]) : parts.flat();
 }

@@ -2,6 +2,7 @@ import { define, definitionOf } from "../core/definition.js";
 import { AssayError, describeValue } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { isUnscored, type Reducer, type SampleScore, type Scalar, type Score } from "../core/score.js";
+import { idKey } from "./maps.js";
 import { reducedScore, reduceValues } from "./reduce-values.js";
 import { meanOf } from "./statistics.js";
 import { forSample, isLabel, standardToFloat } from "./value-to-float.js";
@@ -32,7 +33,7 @@ export function reduceEpochs(
   reducer: Reducer,
   epochs: number,
 ): SampleScore[] {
-  const samples = [...Map.groupBy(scores, ({ sampleId }) => String(sampleId)).values()];
+  const samples = [...Map.groupBy(scores, ({ sampleId }) => idKey(sampleId)).values()];
   // Among labels, "yes" and "no" are labels too.
   const areLabels = samples.length === scores.length && scores.some(({ score }) => isLabel(score.value));
   if (reducer === defaultReducer && areLabels) return [...scores];

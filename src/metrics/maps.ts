@@ -1,3 +1,12 @@
+import type { SampleId } from "../core/sample.js";
+
+/** One key for the ids 7 and "7". It is the number, which a map finds several times sooner than fresh text. */
+export function idKey(id: SampleId): SampleId {
+  if (typeof id === "number") return id;
+  const number = Number(id);
+  return String(number) === id ? number : id;
+}
+
 /** How often each key occurs, in order of first appearance. */
 export function countBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, number> {
   const counts = new Map<Key, number>();

@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatBaseline, parseBaseline, readBaseline } from "../../src/gates/baseline-file.js";
 import { placeOf } from "../../src/gates/baseline-place.js";
+import { sampleHash } from "../../src/gates/snapshot.js";
 import { assay } from "../cli/support.js";
 import { evalFile, project, scratch } from "../support/project.js";
 import { snapshot } from "./support.js";
@@ -15,6 +16,12 @@ const read = (content) => {
   writeFileSync(path, content);
   return readBaseline(path);
 };
+
+test("a sample keeps the hash that stored baselines know it by", () => {
+  // From `sha256sum` of ["","What is 2 + 2?",["4"],[],{"topic":"sums"}].
+  const sample = { input: "What is 2 + 2?", target: "4", metadata: { topic: "sums" } };
+  expect(sampleHash(sample)).toBe("084795ded652");
+});
 
 test("a baseline reads back as written, and its text does not depend on the samples' order", async () => {
   const sample = fc.record(
