@@ -60,7 +60,7 @@ const rows = {};
 for (const [samples, turns] of [
   [100, 10],
   [1, 200],
-  [1, 1000],
+  [1, 2000],
 ]) {
   const { seconds, bytes } = await ours(samples, turns, false);
   const row = (rows[`${samples} × ${turns} turns`] = {

@@ -7,7 +7,9 @@ import {
   asTool,
   bash,
   eventTree,
+  handoff,
   includes,
+  mockModel,
   react,
   readEvalLog,
   subtask,
@@ -113,6 +115,20 @@ test("a long agent's log grows in step with its turns, and a short one's has no 
     whole.requests.map(({ messages }) => messages),
   );
   expect(storedSample(one)).not.toContain("events_data");
+});
+
+test.for([
+  ["handoff", handoff, call("transfer_to_helper")],
+  ["asTool", asTool, call("helper", { input: "go" })],
+] as const)("so does that of an agent which calls another by %s each turn", async ([, wrap, called]) => {
+  const sizeAt = async (turns) => {
+    const helper = react({ name: "helper", description: "Helps.", model: mockModel(() => submit("x")) });
+    const replies = [...Array(turns).fill(calls(called)), submit("42")];
+    const sample = await runAgent(react({ tools: [wrap(helper)] }), replies, { limits: { turns: 1000 } });
+    expect(sample.text).toBe("42");
+    return storedSample(sample).length;
+  };
+  expect((await sizeAt(100)) / (await sizeAt(10))).toBeLessThan(10.5);
 });
 
 test("a pool gives back every conversation", async () => {

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import * as m from "../../src/metrics/index.js";
+import { idKey } from "../../src/metrics/maps.js";
 import { asScores, near } from "./support.js";
 
 const settings = { seed: 11, numRuns: 200 };
@@ -86,4 +87,14 @@ test.each([
 test("texts are kept where every epoch agrees", () => {
   const scores = ["a", "b"].map((explanation) => ({ value: 1, answer: "42", explanation }));
   expect(m.meanScore()(scores)).toEqual({ value: 1, answer: "42" });
+});
+
+test("two ids are one sample's just when they read the same", () => {
+  const ids = [7, "7", "07", "7.0", " 7", 0, -0, "0", "-0", "", "NaN", "a", "b", 1000, "1e3"];
+  for (const one of ids) {
+    const key = new Set([idKey(one)]);
+    expect(ids.filter((other) => key.has(idKey(other)))).toEqual(
+      ids.filter((other) => String(other) === String(one)),
+    );
+  }
 });
