@@ -52,14 +52,13 @@ try {
   for (const [file, content] of Object.entries(FILES)) {
     const path = join(scratch, file);
     writeFileSync(path, content());
-    for (const [name, [command, ...args]] of Object.entries(contenders)) {
-      // Inspect's file_dataset has no Parquet reader.
-      if (name === "Inspect" && file.endsWith(".parquet")) continue;
-      const runs = Array.from({ length: Number(values.runs) }, () =>
-        String(execFileSync(command, [...args, path]))
-          .split(" ")
-          .map(Number),
-      );
+    // Inspect's file_dataset has no Parquet reader.
+    const readers = Object.entries(contenders).slice(0, file.endsWith(".parquet") ? 1 : undefined);
+    const rounds = Array.from({ length: Number(values.runs) }, () =>
+      readers.map(([, [command, ...args]]) => String(execFileSync(command, [...args, path]))),
+    );
+    for (const [index, [name]] of readers.entries()) {
+      const runs = rounds.map((printed) => printed[index].split(" ").map(Number));
       if (runs.some(([count]) => count !== records.length)) throw new Error(`${name} misread ${file}.`);
       const [, seconds, processor] = runs.toSorted((a, b) => a[1] - b[1])[Math.floor(runs.length / 2)];
       console.log(`${file}, ${name}: median ${seconds.toFixed(2)} s (processor ${processor.toFixed(2)} s)`);
