@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { parquetWriteBuffer } from "hyparquet-writer";
 
 const { values } = parseArgs({
   options: { megabytes: { type: "string", default: "100" }, runs: { type: "string", default: "3" } },
@@ -24,6 +25,10 @@ const FILES = {
   "data.csv": () => `id,input,target\n${records.map(csvLine).join("\n")}\n`,
   "data.jsonl": () => `${records.map((record) => JSON.stringify(record)).join("\n")}\n`,
   "data.json": () => JSON.stringify(records, null, 1),
+  "data.parquet": () => {
+    const column = (name) => ({ name, data: records.map((record) => record[name]), encoding: "PLAIN" });
+    return Buffer.from(parquetWriteBuffer({ columnData: Object.keys(records[0]).map(column) }));
+  },
 };
 
 // Each prints its count of samples, and the seconds and processor seconds that reading took.
@@ -47,12 +52,13 @@ try {
   for (const [file, content] of Object.entries(FILES)) {
     const path = join(scratch, file);
     writeFileSync(path, content());
-    for (const [name, [command, ...args]] of Object.entries(contenders)) {
-      const runs = Array.from({ length: Number(values.runs) }, () =>
-        String(execFileSync(command, [...args, path]))
-          .split(" ")
-          .map(Number),
-      );
+    // Inspect's file_dataset has no Parquet reader.
+    const readers = Object.entries(contenders).slice(0, file.endsWith(".parquet") ? 1 : undefined);
+    const rounds = Array.from({ length: Number(values.runs) }, () =>
+      readers.map(([, [command, ...args]]) => String(execFileSync(command, [...args, path]))),
+    );
+    for (const [index, [name]] of readers.entries()) {
+      const runs = rounds.map((printed) => printed[index].split(" ").map(Number));
       if (runs.some(([count]) => count !== records.length)) throw new Error(`${name} misread ${file}.`);
       const [, seconds, processor] = runs.toSorted((a, b) => a[1] - b[1])[Math.floor(runs.length / 2)];
       console.log(`${file}, ${name}: median ${seconds.toFixed(2)} s (processor ${processor.toFixed(2)} s)`);
