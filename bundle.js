@@ -6,9 +6,9 @@ import { bundleViewer } from "./bundle-viewer.js";
 
 const source = (path) => join(import.meta.dirname, "src", path);
 
-/** Every run needs these in two processes or more. As packages, they are over a hundred files to find and load. */
+/** As packages, these are over a hundred files for each process to find and load, or bring in others that go unused. */
 const INLINED =
-  /^(?:zod|eventsource-parser|fastest-levenshtein|picocolors|pure-rand|safe-stable-stringify)(?:\/|$)/;
+  /^(?:zod|d3-dsv|eventsource-parser|fastest-levenshtein|picocolors|pure-rand|safe-stable-stringify)(?:\/|$)/;
 
 /** What some process loads before it can do anything. */
 const STARTS = {

@@ -1,5 +1,7 @@
 import type { ChatMessage } from "./messages.js";
 
+type Fields = Record<string, unknown>;
+
 /** `messages`, with each that equals the one in its place in `earlier` replaced by that one. */
 export function shareMessages(
   messages: readonly ChatMessage[],
@@ -15,9 +17,8 @@ export function shareMessages(
 function isSame(a: unknown, b: unknown, depth: number): boolean {
   if (a === b) return true;
   if (depth === 0 || typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
-  const keys = Object.keys(a);
-  return (
-    keys.length === Object.keys(b).length &&
-    keys.every((key) => key in b && isSame(Reflect.get(a, key), Reflect.get(b, key), depth - 1))
-  );
+  for (const key in a)
+    if (!(key in b) || !isSame((a as Fields)[key], (b as Fields)[key], depth - 1)) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
 }

@@ -20,14 +20,15 @@ export async function runCells(
   signal: AbortSignal | undefined,
 ): Promise<CellOutcome[]> {
   const interim = cells.flatMap((run) => InterimUploads.start(run) ?? []);
-  const endings = await Promise.allSettled(cells.map((run) => runCell(run, signal)));
+  const buffers = new Map<TaskRun, SampleBuffer | undefined>();
+  const endings = await Promise.allSettled(cells.map((run) => runCell(run, signal, buffers)));
   await Promise.all(interim.map((uploads) => uploads.stop()));
   const ended = cells.filter((_, index) => endings[index]?.status === "fulfilled");
   const verdicts = correctAcross(ended.map((run) => run.finish().verdict));
   const outcomes = cells.map(async (run, index) => {
     const ending = endings[index];
     try {
-      const outcome = await writeLog(run, signal, verdicts[ended.indexOf(run)]);
+      const outcome = await writeLog(run, buffers.get(run), signal, verdicts[ended.indexOf(run)]);
       return ending?.status === "rejected" ? { ...outcome, error: ending.reason } : outcome;
     } catch (error) {
       return { error };
@@ -36,12 +37,20 @@ export async function runCells(
   return Promise.all(outcomes);
 }
 
-async function runCell(run: TaskRun, signal: AbortSignal | undefined): Promise<void> {
+async function runCell(
+  run: TaskRun,
+  signal: AbortSignal | undefined,
+  buffers: Map<TaskRun, SampleBuffer | undefined>,
+): Promise<void> {
   signal?.throwIfAborted();
   const cancel = (): void => run.cancel();
   signal?.addEventListener("abort", cancel);
   try {
-    await run.execute(() => forEachJob(run, run.plan.jobs, (job) => run.runJob(job)));
+    await run.execute(() => {
+      // Opened now, since the last to close a buffer has to tidy it, which writes every sample again.
+      buffers.set(run, SampleBuffer.open(run.bufferPath));
+      return forEachJob(run, run.plan.jobs, (job) => run.runJob(job));
+    });
   } finally {
     signal?.removeEventListener("abort", cancel);
   }
@@ -50,10 +59,10 @@ async function runCell(run: TaskRun, signal: AbortSignal | undefined): Promise<v
 /** `verdict` takes the place of the task's own. */
 async function writeLog(
   run: TaskRun,
+  buffer: SampleBuffer | undefined,
   signal: AbortSignal | undefined,
   verdict: Verdict | undefined,
 ): Promise<CellOutcome> {
-  const buffer = SampleBuffer.open(run.bufferPath);
   if (buffer === undefined) return { error: run.fault ?? signal?.reason };
   new LogWriter(buffer).finish(verdict);
   const isFault = run.fault !== undefined && run.finish().status !== "cancelled";

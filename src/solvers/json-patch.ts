@@ -37,11 +37,18 @@ export function listPatch(
   while (head + tail < shorter && isDeepStrictEqual(before.at(-1 - tail), after.at(-1 - tail))) tail++;
   const [old, current] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const at = (offset: number): string => `${path}/${head + offset}`;
+  const shift = old.length > 0 && current.length > old.length ? shiftOf(old, current) : 0;
   const changes: JsonChange[] = [];
   current.forEach((item, offset) => {
-    for (const one of itemPatch(old[offset], item, at(offset))) changes.push(one);
+    for (const one of itemPatch(old[offset - shift], item, at(offset))) changes.push(one);
   });
   // Each removal moves the next item into the same place.
   for (const item of old.slice(current.length)) changes.push(change(at(current.length), item, undefined));
   return changes;
+}
+
+/** How many items came in front of the old ones, if those are all still there, as with an agent's system message. */
+function shiftOf(old: readonly unknown[], current: readonly unknown[]): number {
+  const shift = current.findIndex((item) => isDeepStrictEqual(item, old[0]));
+  return shift > 0 && isDeepStrictEqual(old, current.slice(shift, shift + old.length)) ? shift : 0;
 }

@@ -10,7 +10,6 @@ import type { Tools } from "../../core/tool.js";
 import { configSchema } from "../../models/config.js";
 import { getModel, modelSchema, type ModelSpec } from "../../models/get-model.js";
 import { agents, defineSolver } from "../solver.js";
-import { watcherOf } from "../state-changes.js";
 import { addSystemMessage, templateValues } from "../templates.js";
 import { toolsSchema } from "../tools/tool-list.js";
 import { toolNameSchema } from "../tools/tool.js";
@@ -104,8 +103,6 @@ export function react(options: ReactOptions = {}): ChatSolver {
       // In a conversation it runs once for each of the user's turns.
       if (!state.messages.some((message) => message.role === "system" && message.content === content))
         addSystemMessage(state.messages, content);
-      // Logged with the turns that follow, this would change both ends of the history, and so repeat all of it.
-      if (state.messages.length > 2) watcherOf(state).record();
       await new ReactLoop(state, {
         ...given,
         config: options.config,
