@@ -1,8 +1,9 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { now, timestamp } from "../core/clock.js";
 import { SetupError, suggest } from "../core/errors.js";
 import { displayPath } from "../core/read-text.js";
+import { databaseFiles, removeDatabase } from "../core/sqlite.js";
 import { countOf, excerpt, formatCount } from "../core/text.js";
 import { asNumber } from "../core/variables.js";
 import { cachePath, CacheStore, DAY, UnreadableCacheError } from "../models/calls/cache-store.js";
@@ -75,7 +76,6 @@ function withCache<Result>(
   }
 }
 
-const cacheFiles = (root: string): string[] => ["", "-wal", "-shm"].map((suffix) => cachePath(root) + suffix);
 const replies = (count: number): string => countOf(count, "cached call");
 
 function list(choice: Choice): Report {
@@ -95,7 +95,7 @@ function list(choice: Choice): Report {
 function size({ root }: Choice): Report {
   const totals = withCache({ root }, (store) => store.totals({})) ?? [];
   const entries = totals.reduce((sum, row) => sum + row.entries, 0);
-  const bytes = cacheFiles(root).reduce(
+  const bytes = databaseFiles(cachePath(root)).reduce(
     (sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0),
     0,
   );
@@ -121,7 +121,7 @@ function clear(choice: Choice): Report {
     return removal(withCache(choice, (store) => store.remove({ model: choice.model })));
   } catch (error) {
     if (!(error instanceof UnreadableCacheError) || choice.model !== undefined) throw error;
-    for (const file of cacheFiles(choice.root)) rmSync(file, { force: true });
+    removeDatabase(cachePath(choice.root));
     return { data: { removed: null }, text: "Deleted a cache that could not be read." };
   }
 }

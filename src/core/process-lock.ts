@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Database, sqliteDriver } from "./sqlite.js";
+import { connect, type Database, isBusy } from "./sqlite.js";
 
 /** A connection that is collected as garbage would let its lock go. */
 const held: Database[] = [];
@@ -9,19 +9,19 @@ const held: Database[] = [];
  * container, the lock cannot outlive its owner. Node has no file locks, so SQLite takes it.
  */
 export function lockForLife(path: string): void {
-  const database = new (sqliteDriver())(path);
+  const database = connect(path, { timeout: 5000 });
   database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   held.push(database);
 }
 
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
-  const database = new (sqliteDriver())(path, { readonly: true, timeout: 0 });
+  const database = connect(path, { readOnly: true });
   try {
-    database.pragma("schema_version");
+    database.exec("PRAGMA schema_version");
     return false;
   } catch (error) {
-    if ((error as { code?: string }).code === "SQLITE_BUSY") return true;
+    if (isBusy(error)) return true;
     throw error;
   } finally {
     database.close();

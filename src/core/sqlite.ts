@@ -1,14 +1,15 @@
-import { createRequire } from "node:module";
-import type Sqlite from "better-sqlite3";
+import { rmSync } from "node:fs";
+import type { DatabaseSync, DatabaseSyncOptions, SQLInputValue } from "node:sqlite";
+import { pathToFileURL } from "node:url";
 import { now } from "./clock.js";
 
-export type Database = Sqlite.Database;
+export type Database = DatabaseSync;
 
-const require = createRequire(import.meta.url);
 const BUSY_TIMEOUT = 30_000;
+const SQLITE_BUSY = 5;
 
-export function sqliteDriver(): typeof Sqlite {
-  return require("better-sqlite3") as typeof Sqlite;
+export function connect(path: string | URL, options: DatabaseSyncOptions = {}): Database {
+  return new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path, options);
 }
 
 /** Opens a database that several processes can use at once, and whose commits outlive `kill -9`. */
@@ -16,16 +17,16 @@ export function openDatabase(
   path: string,
   options: { fileMustExist?: boolean; pageSize?: number; readonly?: boolean } = {},
 ): Database {
-  const Driver = sqliteDriver();
   // An onlooker would rather try again than wait.
-  if (options.readonly) return new Driver(path, { readonly: true, timeout: 100 });
+  if (options.readonly) return connect(path, { readOnly: true, timeout: 100 });
   // A sample takes several kilobytes, and each page is a write of its own.
   const { fileMustExist = false, pageSize = 32_768 } = options;
-  const database = new Driver(path, { fileMustExist, timeout: BUSY_TIMEOUT });
+  const location = fileMustExist ? new URL("?mode=rw", pathToFileURL(path)) : path;
+  const database = connect(location, { timeout: BUSY_TIMEOUT });
   try {
-    database.pragma(`page_size = ${pageSize}`);
+    database.exec(`PRAGMA page_size = ${pageSize}`);
     useWriteAheadLog(database);
-    database.pragma("synchronous = NORMAL");
+    database.exec("PRAGMA synchronous = NORMAL");
   } catch (error) {
     database.close();
     throw error;
@@ -37,11 +38,62 @@ export function openDatabase(
 function useWriteAheadLog(database: Database): void {
   for (const deadline = now() + BUSY_TIMEOUT; ;) {
     try {
-      database.pragma("journal_mode = WAL");
-      return;
+      return database.exec("PRAGMA journal_mode = WAL");
     } catch (error) {
-      if (!(error as { code?: string }).code?.startsWith("SQLITE_BUSY") || now() > deadline) throw error;
+      if (!isBusy(error) || now() > deadline) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + Math.random() * 10);
     }
   }
+}
+
+/** Whether another connection held a lock. The low byte of a code is its kind. */
+export function isBusy(error: unknown): boolean {
+  return (((error as { errcode?: number }).errcode ?? 0) & 0xff) === SQLITE_BUSY;
+}
+
+/** Does all of `work` or none of it. Within another transaction, it is part of that one. */
+export function inTransaction<Result>(database: Database, work: () => Result): Result {
+  if (database.isTransaction) return work();
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    const result = work();
+    database.exec("COMMIT");
+    return result;
+  } finally {
+    // After some faults, such as a full disk, SQLite has rolled back already.
+    if (database.isTransaction) database.exec("ROLLBACK");
+  }
+}
+
+/** A query's rows, read one by one. */
+export function* rowsOf<Row>(database: Database, query: string, ...values: SQLInputValue[]): Generator<Row> {
+  yield* database.prepare(query).iterate(...values) as Iterable<Row>;
+}
+
+/** The first value of each of a query's rows. */
+export function* columnOf<Value>(
+  database: Database,
+  query: string,
+  ...values: SQLInputValue[]
+): Generator<Value> {
+  for (const row of rowsOf<Record<string, Value>>(database, query, ...values))
+    yield Object.values(row)[0] as Value;
+}
+
+export function valueOf<Value>(
+  database: Database,
+  query: string,
+  ...values: SQLInputValue[]
+): Value | undefined {
+  const [value] = columnOf<Value>(database, query, ...values);
+  return value;
+}
+
+/** A database's own file, and those that SQLite may keep beside it. */
+export function databaseFiles(path: string): string[] {
+  return [path, `${path}-wal`, `${path}-shm`];
+}
+
+export function removeDatabase(path: string): void {
+  for (const file of databaseFiles(path)) rmSync(file, { force: true, maxRetries: 5 });
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { endOfTurn } from "../core/clock.js";
 import { AssayError } from "../core/errors.js";
@@ -7,7 +7,15 @@ import { birthOf } from "../core/is-running.js";
 import { parseLogJson, stringifyLogJson } from "../core/json.js";
 import type { EvalLogHeader, EvalReduction, EvalSample } from "../core/log-format.js";
 import { sampleKey } from "../core/log-format.js";
-import { type Database, openDatabase } from "../core/sqlite.js";
+import {
+  columnOf,
+  type Database,
+  inTransaction,
+  openDatabase,
+  removeDatabase,
+  rowsOf,
+  valueOf,
+} from "../core/sqlite.js";
 import { condenseSample } from "./condense-sample.js";
 import { expandSample, type StoredSample } from "./expand-sample.js";
 import { noteSampleBytes } from "./heap-growth.js";
@@ -56,12 +64,13 @@ export interface BufferRow {
   position: number;
   key: string;
   summary: string;
-  sample: Buffer;
+  sample: Uint8Array;
 }
 
 /** One task's finished samples, on disk from the moment each ends until the log is whole. */
 export class SampleBuffer {
   readonly #database: Database;
+  readonly #path: string;
   /** These two stay after a commit that fails, in case the disk has room for the next. */
   #rows: [key: string, summary: string, sample: string][] = [];
   readonly #tests = new Map<string, TestOutcome>();
@@ -69,23 +78,24 @@ export class SampleBuffer {
   #committed: Promise<void> | undefined;
   #saveAll: (() => void) | undefined;
 
-  private constructor(database: Database) {
+  private constructor(database: Database, path: string) {
     // In kibibytes. Rows are written once and read once, so a large cache would only take memory.
-    database.pragma("cache_size = -2048");
+    database.exec("PRAGMA cache_size = -2048");
+    this.#path = path;
     this.#database = database;
   }
 
   static create(path: string, header: EvalLogHeader, owner: Omit<BufferOwner, "host">): SampleBuffer {
-    const buffer = new SampleBuffer(openDatabase(path));
+    const buffer = new SampleBuffer(openDatabase(path), path);
     // Each checkpoint waits for the disk, and most buffers are gone before one is of use.
-    buffer.#database.pragma("wal_autocheckpoint = 8192");
-    buffer.#database.transaction(() => {
+    buffer.#database.exec("PRAGMA wal_autocheckpoint = 8192");
+    inTransaction(buffer.#database, () => {
       buffer.#database.exec(SCHEMA);
       buffer.write({
         owner: { ...owner, birth: birthOf(owner.pid), host: hostname(), bufferPath: path },
         header,
       });
-    })();
+    });
     return buffer;
   }
 
@@ -95,11 +105,11 @@ export class SampleBuffer {
     const database = openDatabase(path, { fileMustExist: true, readonly });
     let version: unknown;
     try {
-      version = database.pragma("user_version", { simple: true });
+      version = valueOf(database, "PRAGMA user_version");
     } finally {
       if (version !== BUFFER_VERSION) database.close();
     }
-    if (version === BUFFER_VERSION) return new SampleBuffer(database);
+    if (version === BUFFER_VERSION) return new SampleBuffer(database, path);
     if (version === 0) return undefined;
     throw new AssayError(`This buffer has format ${String(version)}. Upgrade vitest-assay to read it.`);
   }
@@ -133,85 +143,81 @@ export class SampleBuffer {
       const insert = this.#database.prepare("INSERT INTO samples VALUES (NULL, ?, ?, CAST(? AS TEXT))");
       const replace = this.#database.prepare("REPLACE INTO parts VALUES (?, ?)");
       const remove = this.#database.prepare("DELETE FROM parts WHERE name = ?");
-      this.#saveAll = this.#database.transaction(() => {
+      this.#saveAll = () => {
         for (const [key, summary, sample] of this.#rows) insert.run(key, summary, passingBytes(sample));
         for (const [key, outcome] of this.#tests) {
           if (outcome === undefined) remove.run(TEST + key);
           else replace.run(TEST + key, stringifyLogJson(outcome));
         }
-      });
+      };
     }
-    this.#saveAll();
+    inTransaction(this.#database, this.#saveAll);
     this.#rows = [];
     this.#pendingLength = 0;
     this.#tests.clear();
   }
 
   testOutcomes(): EvalLogHeader["test_outcomes"] {
-    const rows = this.#database
-      .prepare<[], [string, string]>(`SELECT name, json FROM parts WHERE name GLOB '${TEST}*'`)
-      .raw()
-      .all();
+    const query = `SELECT name, json FROM parts WHERE name GLOB '${TEST}*'`;
+    const rows = [...rowsOf<{ name: string; json: string }>(this.#database, query)];
     if (rows.length === 0) return undefined;
-    return Object.fromEntries(rows.map(([name, json]) => [name.slice(TEST.length), JSON.parse(json)]));
+    return Object.fromEntries(rows.map(({ name, json }) => [name.slice(TEST.length), JSON.parse(json)]));
   }
 
   write({ reductions, ...parts }: Partial<Parts>): void {
     // Results must not be on disk before the samples that they count.
     this.#commit();
     const replace = this.#database.prepare("REPLACE INTO parts VALUES (?, ?)");
-    this.#database.transaction(() => {
+    inTransaction(this.#database, () => {
       for (const [name, part] of Object.entries(parts)) replace.run(name, stringifyLogJson(part));
       if (reductions === undefined) return;
       this.#database.exec(`DELETE FROM parts WHERE ${IS_REDUCTIONS}`);
       let number = 0;
       for (const block of inBlocks(reductionsJson(reductions)))
         replace.run(`reductions ${String(number++).padStart(6, "0")}`, block);
-    })();
+    });
   }
 
   /** The JSON of the reductions, in blocks. Undefined if the task has not ended. */
   reductions(): Iterable<string> | undefined {
     const query = `SELECT json FROM parts WHERE ${IS_REDUCTIONS} ORDER BY name`;
-    const blocks = this.#database.prepare<[], string>(query).pluck();
-    return blocks.get() === undefined ? undefined : { [Symbol.iterator]: () => blocks.iterate() };
+    const blocks = { [Symbol.iterator]: () => columnOf<string>(this.#database, query) };
+    return valueOf(this.#database, query) === undefined ? undefined : blocks;
   }
 
   read<Name extends "owner" | "header">(name: Name): Parts[Name] {
-    const query = this.#database.prepare<[string], string>("SELECT json FROM parts WHERE name = ?");
-    return parseLogJson(query.pluck().get(name) ?? "") as Parts[Name];
+    const json = valueOf<string>(this.#database, "SELECT json FROM parts WHERE name = ?", name);
+    return parseLogJson(json ?? "") as Parts[Name];
   }
 
   rowsAfter(position: number): Iterable<BufferRow> {
     const query =
       "SELECT position, key, summary, CAST(sample AS BLOB) AS sample FROM samples WHERE position > ?";
-    return this.#database.prepare<[number], BufferRow>(query).iterate(position);
+    return rowsOf(this.#database, query, position);
   }
 
   /** The sample as it was last saved. */
   sample(key: string): EvalSample | undefined {
     const query = "SELECT sample FROM samples WHERE key = ? ORDER BY position DESC LIMIT 1";
-    const json = this.#database.prepare<[string], string>(query).pluck().get(key);
+    const json = valueOf<string>(this.#database, query, key);
     return json === undefined ? undefined : expandSample(parseLogJson(json) as StoredSample);
   }
 
   summariesAfter(position: number): Omit<BufferRow, "sample">[] {
     const query = "SELECT position, key, summary FROM samples WHERE position > ?";
-    return this.#database.prepare<[number], Omit<BufferRow, "sample">>(query).all(position);
+    return [...rowsOf<Omit<BufferRow, "sample">>(this.#database, query, position)];
   }
 
   samplesAt(positions: readonly number[]): string[] {
-    const select = this.#database
-      .prepare<[number], string>("SELECT sample FROM samples WHERE position = ?")
-      .pluck();
-    return positions.flatMap((position) => select.get(position) ?? []);
+    const query = "SELECT sample FROM samples WHERE position = ?";
+    return positions.flatMap((position) => valueOf<string>(this.#database, query, position) ?? []);
   }
 
   /** The summary of each sample's last row. */
   summaries(): Iterable<string> {
     const query =
       "SELECT summary FROM samples WHERE position IN (SELECT max(position) FROM samples GROUP BY key)";
-    return this.#database.prepare<[], string>(query).pluck().iterate();
+    return columnOf(this.#database, query);
   }
 
   /** Takes the buffer for this process alone. False if another has it open. */
@@ -227,7 +233,7 @@ export class SampleBuffer {
   }
 
   close(): void {
-    if (!this.#database.open) return;
+    if (!this.#database.isOpen) return;
     try {
       this.#commit();
     } finally {
@@ -238,8 +244,7 @@ export class SampleBuffer {
   remove(): void {
     // Closing tidies the file first, unless it has gone. Only Windows cannot delete a file that is open.
     if (process.platform === "win32") this.close();
-    for (const suffix of ["", "-wal", "-shm"])
-      rmSync(this.#database.name + suffix, { force: true, maxRetries: 5 });
+    removeDatabase(this.#path);
     this.close();
   }
 }

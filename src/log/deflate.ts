@@ -8,14 +8,14 @@ interface Engine extends DeflateRaw {
   /** What the last write left of the output's room and of the input. */
   _writeState: [room: number, unread: number];
 }
-type Span = [bytes: Buffer, start: number, length: number];
+type Span = [bytes: Uint8Array, start: number, length: number];
 
 const SHARED_SIZE = 1 << 22;
 
 let shared: { engine: Engine; output: Buffer } | undefined;
 
 /** The content's bytes, and those deflated on their own. Both last only until the next call. */
-export function deflate(content: string | Buffer, flush: number): { bytes: Buffer; packed: Buffer } {
+export function deflate(content: string | Uint8Array, flush: number): { bytes: Uint8Array; packed: Buffer } {
   const { engine, output } = (shared ??= {
     engine: createDeflateRaw({ level: 1 }) as Engine,
     output: Buffer.allocUnsafeSlow(SHARED_SIZE),

@@ -25,7 +25,7 @@ export class ZipWriter {
     return this.#members.has(name.toWellFormed());
   }
 
-  add(name: string, content: string | Buffer): void {
+  add(name: string, content: string | Uint8Array): void {
     const member = emptyMember();
     const block = pack(member, content, constants.Z_FINISH);
     this.addPacked(name, member, [block]);
@@ -73,7 +73,7 @@ export class ZipWriter {
 const emptyMember = (): zip.Member => ({ method: zip.DEFLATE, crc: 0, size: 0, packedSize: 0 });
 
 /** Compresses the next part of a member, and counts it in. The result lasts until the next call. */
-function pack(member: zip.Member, content: string | Buffer, flush: number): Buffer {
+function pack(member: zip.Member, content: string | Uint8Array, flush: number): Buffer {
   const { bytes, packed } = deflate(content, flush);
   member.crc = crc32(bytes, member.crc);
   member.size += bytes.length;

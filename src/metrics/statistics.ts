@@ -51,8 +51,8 @@ export function standardErrorOf(values: readonly number[]): number {
   return Math.sqrt(varianceOf(values) / values.length);
 }
 
-/** A grouped interval asks for the same few again and again. */
-const criticalValues = new Map<string, number>();
+/** A grouped interval asks for the same few again and again. Most runs need only this one, and so no library. */
+const criticalValues = new Map([["0.95 undefined", 1.959963984540054]]);
 
 /** The two-sided critical value: Student's, or the normal one where no degrees of freedom are given. */
 export function criticalValue(level: number, degreesOfFreedom?: number): number {

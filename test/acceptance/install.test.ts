@@ -49,7 +49,7 @@ const SOURCES = {
 describe(`the README's quick start, on Node ${process.versions.node} with Vitest ${vitestVersion}`, () => {
   needs("registry");
 
-  // Installing may compile SQLite, and from Git it does so twice.
+  // From Git, npm first installs all that the build needs.
   test.for(Object.keys(SOURCES))(
     "runs and type-checks, installed from %s",
     { timeout: 1_200_000 },

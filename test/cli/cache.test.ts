@@ -66,7 +66,9 @@ test("with no cache, nothing is made and no earlier export is overwritten", asyn
 
 test("a cache of another version is refused, and clear removes it", async () => {
   const app = stocked();
-  openDatabase(cachePath(app.root)).exec("PRAGMA user_version = 99").close();
+  const database = openDatabase(cachePath(app.root));
+  database.exec("PRAGMA user_version = 99");
+  database.close();
   expect(await assay(app, "cache list")).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining("another version"),

@@ -11,6 +11,6 @@ test("the matchers, which every test file may load, import no heavy library up f
     for (const [, next] of source.matchAll(/^import (?:.* from )?"(.+)";$/gm)) imported.add(next);
   }
   expect(imported).toContain("vitest");
-  const heavy = /^(?:better-sqlite3|openai|@anthropic-ai|@pydantic|mathjs|tinypool|hyparquet)/;
+  const heavy = /^(?:openai|@anthropic-ai|@pydantic|mathjs|tinypool|hyparquet)/;
   expect([...imported].filter((name) => heavy.test(name))).toEqual([]);
 });

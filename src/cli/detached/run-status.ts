@@ -4,6 +4,7 @@ import { parseLogJson } from "../../core/json.js";
 import type { EvalSampleSummary } from "../../core/log-format.js";
 import { totalTokens } from "../../core/model.js";
 import type { RunProgress, TaskProgress } from "../../core/run-progress.js";
+import { isBusy } from "../../core/sqlite.js";
 import { SampleBuffer } from "../../log/buffer.js";
 import { outcomeOf, readJsonFile, type ResultOutline } from "../vitest-process.js";
 import { isAlive, RUN_VERSION, runFiles, runFolder, type RunRecord } from "./run-folder.js";
@@ -81,7 +82,7 @@ function countBuffer(path: string): Pick<TaskStatus, "done" | "errored" | "token
     return counts;
   } catch (error) {
     // A buffer is locked while it is recovered, and deleted once its log is written. Either can be now.
-    if (existsSync(path) && !(error as { code?: string }).code?.startsWith("SQLITE_BUSY")) throw error;
+    if (existsSync(path) && !isBusy(error)) throw error;
     return {};
   } finally {
     buffer?.close();

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import type Sqlite from "better-sqlite3";
+import type { SQLInputValue, StatementSync } from "node:sqlite";
 import { now } from "../../core/clock.js";
 import { errorMessage, SetupError } from "../../core/errors.js";
-import { type Database, openDatabase } from "../../core/sqlite.js";
+import { type Database, inTransaction, openDatabase, valueOf } from "../../core/sqlite.js";
 import { createWorkFolder, workFolder } from "../../core/work-folder.js";
 
 /** Covers the table, the form of replies and how keys are made. */
@@ -42,7 +42,6 @@ const SCHEMA = `
 
 const FILTER = `(@model IS NULL OR model = @model) AND (@createdBefore IS NULL OR created < @createdBefore)
   AND (@expiresBefore IS NULL OR expires < @expiresBefore)`;
-const NO_FILTER = { model: null, createdBefore: null, expiresBefore: null };
 
 /** The file is there, but is damaged, locked or of another version. */
 export class UnreadableCacheError extends SetupError {}
@@ -54,8 +53,8 @@ export function cachePath(root: string): string {
 /** The replies of one project, which any number of workers and runs may use at once. */
 export class CacheStore {
   readonly #database: Database;
-  readonly #select: Sqlite.Statement<[string, number], string>;
-  readonly #upsert: Sqlite.Statement<[CacheEntry & { staleBefore: number }]>;
+  readonly #select: StatementSync;
+  readonly #upsert: StatementSync;
 
   constructor(root: string) {
     const path = resolve(cachePath(root));
@@ -63,12 +62,10 @@ export class CacheStore {
     try {
       createWorkFolder(root, "cache");
       database = openDatabase(path, { pageSize: 4096 });
-      const version = database.pragma("user_version", { simple: true });
+      const version = valueOf(database, "PRAGMA user_version");
       if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT;`);
       else if (version !== CACHE_VERSION) throw new Error("another version of vitest-assay wrote it");
-      this.#select = database
-        .prepare<[string, number], string>("SELECT reply FROM replies WHERE key = ? AND created >= ?")
-        .pluck();
+      this.#select = database.prepare("SELECT reply FROM replies WHERE key = ? AND created >= ?");
       this.#upsert = database.prepare(`
         INSERT INTO replies VALUES (@key, @model, @created, @expires, @reply) ON CONFLICT DO UPDATE
         SET created = @created, expires = @expires, reply = @reply WHERE created < @staleBefore`);
@@ -83,12 +80,12 @@ export class CacheStore {
   }
 
   get(key: string, staleBefore: number): string | undefined {
-    return this.#select.get(key, staleBefore);
+    return this.#select.get(key, staleBefore)?.reply as string | undefined;
   }
 
   /** Says whether the entry was stored. One that is there already stays, unless it is stale. */
-  put(entry: CacheEntry, staleBefore: number): boolean {
-    return this.#upsert.run({ ...entry, staleBefore }).changes > 0;
+  put({ key, model, created, expires, reply }: CacheEntry, staleBefore: number): boolean {
+    return this.#upsert.run({ key, model, created, expires, reply, staleBefore }).changes > 0;
   }
 
   /** Makes a reply too old for any run that can ask again. */
@@ -98,31 +95,32 @@ export class CacheStore {
 
   /** Stores all of the entries or none, keeping the newer where a key is taken. Says how many it stored. */
   merge(entries: readonly CacheEntry[]): number {
-    return this.#database
-      .transaction(() => entries.filter((entry) => this.put(entry, entry.created)).length)
-      .immediate();
+    return inTransaction(
+      this.#database,
+      () => entries.filter((entry) => this.put(entry, entry.created)).length,
+    );
   }
 
   entries(filter: EntryFilter): IterableIterator<CacheEntry> {
     return this.#database
-      .prepare<[object], CacheEntry>(`SELECT * FROM replies WHERE ${FILTER} ORDER BY key`)
-      .iterate(bound(filter));
+      .prepare(`SELECT * FROM replies WHERE ${FILTER} ORDER BY key`)
+      .iterate(bound(filter)) as unknown as IterableIterator<CacheEntry>;
   }
 
   totals(filter: EntryFilter): ModelTotals[] {
     return this.#database
-      .prepare<[object], ModelTotals>(
+      .prepare(
         `SELECT model, count(*) AS entries, sum(expires < @now) AS expired, sum(octet_length(reply)) AS bytes,
           max(created) AS newest FROM replies WHERE ${FILTER} GROUP BY model ORDER BY model`,
       )
-      .all({ ...bound(filter), now: now() });
+      .all({ ...bound(filter), now: now() }) as unknown as ModelTotals[];
   }
 
   /** Deletes entries, gives their space back, and says how many they were. */
   remove(filter: EntryFilter): number {
     const { changes } = this.#database.prepare(`DELETE FROM replies WHERE ${FILTER}`).run(bound(filter));
     if (changes > 0) this.#database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);");
-    return changes;
+    return Number(changes);
   }
 
   close(): void {
@@ -130,6 +128,6 @@ export class CacheStore {
   }
 }
 
-function bound(filter: EntryFilter): object {
-  return { ...NO_FILTER, ...Object.fromEntries(Object.entries(filter).filter(([, is]) => is !== undefined)) };
+function bound({ model, createdBefore, expiresBefore }: EntryFilter): Record<string, SQLInputValue> {
+  return { model: model ?? null, createdBefore: createdBefore ?? null, expiresBefore: expiresBefore ?? null };
 }

@@ -1,6 +1,14 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { type Database, openDatabase } from "../../core/sqlite.js";
+import type { SQLInputValue } from "node:sqlite";
+import {
+  columnOf,
+  type Database,
+  isBusy,
+  openDatabase,
+  removeDatabase,
+  rowsOf,
+  valueOf,
+} from "../../core/sqlite.js";
 import { createWorkFolder } from "../../core/work-folder.js";
 
 /** It is part of the file's name, so that no version opens another's. */
@@ -29,33 +37,36 @@ export interface SavedLoop {
 /** One sample's saved turns, by the number of the loop that took them. A turn is saved whole or not at all. */
 export class CheckpointFile {
   readonly #database: Database;
+  readonly #path: string;
 
-  private constructor(database: Database) {
+  private constructor(database: Database, path: string) {
+    this.#path = path;
     this.#database = database;
   }
 
   /** Undefined if another live run has it. The lock goes with the process, however that ends. */
   static claim(root: string, name: string): CheckpointFile | undefined {
-    const path = join(createWorkFolder(root, "checkpoints"), `${name}.v${CHECKPOINT_VERSION}`);
-    const database = openDatabase(`${path}.db`, { pageSize: 4096 });
+    const path = join(createWorkFolder(root, "checkpoints"), `${name}.v${CHECKPOINT_VERSION}.db`);
+    const database = openDatabase(path, { pageSize: 4096 });
     try {
       database.exec(`PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ${SCHEMA} COMMIT; BEGIN IMMEDIATE`);
-      return new CheckpointFile(database);
+      return new CheckpointFile(database, path);
     } catch (error) {
       database.close();
-      if ((error as { code?: string }).code?.startsWith("SQLITE_BUSY")) return undefined;
+      if (isBusy(error)) return undefined;
       throw error;
     }
   }
 
   /** What was saved of a loop that began the same way. If it began otherwise, it and all after it are forgotten. */
   read(loop: number, identity: string): SavedLoop | undefined {
-    const column = <Value>(query: string, ...values: unknown[]): Value[] =>
-      this.#database
-        .prepare<unknown[], Value>(query)
-        .pluck()
-        .all(loop, ...values);
-    const [state] = column<Uint8Array>("SELECT state FROM loops WHERE loop = ? AND identity = ?", identity);
+    const database = this.#database;
+    const state = valueOf<Uint8Array>(
+      database,
+      "SELECT state FROM loops WHERE loop = ? AND identity = ?",
+      loop,
+      identity,
+    );
     if (state === undefined) {
       for (const table of ["loops", "turns", "archives"])
         this.#run(`DELETE FROM ${table} WHERE loop >= ?`, loop);
@@ -63,10 +74,10 @@ export class CheckpointFile {
     }
     return {
       state,
-      additions: column("SELECT additions FROM turns WHERE loop = ? ORDER BY position"),
-      archives: this.#database
-        .prepare<[number], Archive>("SELECT place, tar FROM archives WHERE loop = ?")
-        .all(loop),
+      additions: [
+        ...columnOf<string>(database, "SELECT additions FROM turns WHERE loop = ? ORDER BY position", loop),
+      ],
+      archives: [...rowsOf<Archive>(database, "SELECT place, tar FROM archives WHERE loop = ?", loop)],
     };
   }
 
@@ -82,12 +93,10 @@ export class CheckpointFile {
   close({ remove }: { remove: boolean }): void {
     const isEmpty = this.#database.prepare("SELECT 1 FROM loops").get() === undefined;
     this.#database.close();
-    if (!remove && !isEmpty) return;
-    for (const suffix of ["", "-wal", "-shm"])
-      rmSync(this.#database.name + suffix, { force: true, maxRetries: 5 });
+    if (remove || isEmpty) removeDatabase(this.#path);
   }
 
-  #run(statement: string, ...values: unknown[]): void {
-    this.#database.prepare(statement).run(values);
+  #run(statement: string, ...values: SQLInputValue[]): void {
+    this.#database.prepare(statement).run(...values);
   }
 }

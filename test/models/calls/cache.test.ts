@@ -119,7 +119,8 @@ describe("in a task", () => {
     const { run, root } = await counting();
     await run();
     const database = openDatabase(cachePath(root));
-    database.exec(`UPDATE replies SET created = created - ${8 * DAY}`).close();
+    database.exec(`UPDATE replies SET created = created - ${8 * DAY}`);
+    database.close();
     expect(outputs(await run({}, { cache: "only" }))).toEqual(["reply 1"]);
     expect(outputs(await run({}, { cacheDays: 9 }))).toEqual(["reply 1"]);
     expect(outputs(await run())).toEqual(["reply 2"]);
