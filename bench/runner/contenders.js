@@ -44,9 +44,15 @@ export const contenders = {
   "assay-sdk": ours({ BENCH_SDK: "1" }),
   "one-test": {
     cwd: folder("floor"),
-    command: () => vitest(repo),
+    command: () => vitest(repo, "one-test"),
     runs: ({ samples }) => samples === 10,
     score: /1 passed/,
+  },
+  "bare-tests": {
+    cwd: folder("floor"),
+    command: () => vitest(repo, "bare-tests"),
+    runs: ({ connections }) => connections !== undefined,
+    score: printedAccuracy,
   },
   "sdk-loop": {
     cwd: folder("floor"),

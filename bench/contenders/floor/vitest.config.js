@@ -1,1 +1,3 @@
-export default { test: { include: ["one-test.js"] } };
+import { concurrency } from "../connections.js";
+
+export default { test: { include: ["one-test.js", "bare-tests.js"], ...concurrency } };
