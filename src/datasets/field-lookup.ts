@@ -46,7 +46,8 @@ export class LooseNames {
       has: (base, name) => (isLoose(name) ? findKey(this.#record, name) !== undefined : name in base),
       get: (base, name, receiver) => {
         if (!isLoose(name)) return Reflect.get(base, name, receiver);
-        const value = readField(this.#record, name);
+        // A copy of a record, such as lodash makes, keeps this prototype and must not see another record's fields.
+        const value = readField(receiver, name);
         if (value === undefined) this.missed.add(name);
         return value;
       },
@@ -61,6 +62,7 @@ export class LooseNames {
       return await use();
     } finally {
       Reflect.setPrototypeOf(record, Object.prototype);
+      this.#record = {};
     }
   }
 }

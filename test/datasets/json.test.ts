@@ -168,6 +168,14 @@ describe("fields and schema", () => {
     );
   });
 
+  test("a copy of a record that keeps its prototype never shows another record's fields", async () => {
+    const fields = (record) => ({
+      input: Object.assign(Object.create(Object.getPrototypeOf(record)), record),
+    });
+    const [{ input }] = await read('{"Q":"a"}\n{"Q":"b","hint":"of b"}', { fields });
+    expect([input.q, input.hint, "hint" in input]).toEqual(["a", undefined, false]);
+  });
+
   test("a function gets what the schema made, even if that is frozen", async () => {
     const schema = z.object({ q: z.string().toUpperCase() }).readonly();
     expect(await read(text, { schema, fields: ({ q }) => ({ input: q }) })).toMatchObject([
