@@ -64,6 +64,20 @@ test("files run side by side, however few the cores", async () => {
   expect([exitCode, server.peak.tasks], output).toEqual([0, 3]);
 });
 
+const filesThatNameTheirWorker = (folder = "") =>
+  Object.fromEntries(
+    ["a", "b"].map((name) => [
+      `${folder}${name}.eval.ts`,
+      evalFile(`describeEval("t", { dataset: [{ input: "q" }], solver: () => "" });
+        console.log("worker", process.env.VITEST_POOL_ID);`),
+    ]),
+  );
+
+async function workersOf(app, args: readonly string[] = [], env = {}) {
+  const { output } = await app.evals([...args, "--reporter=default"], env);
+  return output.match(/^worker \d+/gm) ?? output;
+}
+
 test.for([
   ["{ maxWorkers: 1 }", [], {}],
   ["{ fileParallelism: false }", [], {}],
@@ -71,16 +85,38 @@ test.for([
   ["{}", ["--no-file-parallelism"], {}],
   ["{}", [], { VITEST_MAX_WORKERS: "1" }],
 ] as const)("the user's own count of workers holds: %s %j %j", async ([testConfig, args, env]) => {
-  const files = Object.fromEntries(
-    ["a", "b"].map((name) => [
-      `${name}.eval.ts`,
-      evalFile(`describeEval("t", { dataset: [{ input: "q" }], solver: () => "" });
-        console.log("worker", process.env.VITEST_POOL_ID);`),
-    ]),
-  );
-  const app = project({ "vitest.config.ts": configWith("", testConfig), ...files });
-  const { output } = await app.evals([...args, "--reporter=default"], env);
-  expect(output.match(/^worker \d+/gm), output).toEqual(["worker 1", "worker 1"]);
+  const app = project({ "vitest.config.ts": configWith("", testConfig), ...filesThatNameTheirWorker() });
+  expect(await workersOf(app, args, env)).toEqual(["worker 1", "worker 1"]);
+});
+
+const onCores = (
+  count,
+  config,
+) => `import os from "node:os"; import { syncBuiltinESMExports } from "node:module";
+  os.availableParallelism = () => ${count}; syncBuiltinESMExports(); ${config}`;
+
+test("a debugger gets one file at a time", async () => {
+  const app = project({ ...filesThatNameTheirWorker(), "vitest.config.ts": onCores(2, configWith()) });
+  expect(await workersOf(app, ["--inspect=127.0.0.1:0"])).toEqual(["worker 1", "worker 1"]);
+});
+
+test("a monorepo's root can keep its packages' files from running side by side", async () => {
+  const app = project({
+    ...filesThatNameTheirWorker("bot/"),
+    "bot/vitest.config.ts": configWith("", `{ name: "bot" }`),
+    "vitest.config.ts": onCores(2, `export default { test: { projects: ["bot"], maxWorkers: 1 } };`),
+  });
+  expect(await workersOf(app)).toEqual(["worker 1", "worker 1"]);
+});
+
+test("evals can run beside a project whose tests are all in its source", async () => {
+  const unit = `{ test: { name: "unit", include: [], includeSource: ["lib.ts"] } }`;
+  const app = project({
+    ...filesThatNameTheirWorker(),
+    "lib.ts": `import.meta.vitest?.test("passes", () => {});`,
+    "vitest.config.ts": onCores(3, configWith("", `{ projects: [${unit}] }`)),
+  });
+  expect((await app.evals(["--project=unit"])).output).toMatch(/Test Files +3 passed/);
 });
 
 test("evals can run beside unit tests, which keep Vitest's count of workers", async () => {
