@@ -4,8 +4,8 @@ import { countOf, excerpt } from "../core/text.js";
 import type { RunSettings } from "../runtime/settings.js";
 import type { CellListing, TaskListing } from "../runtime/task-listing.js";
 import { collect } from "./flags.js";
-import { readListing } from "./list-tasks.js";
 import { type Report, reports } from "./output.js";
+import { readListing } from "./read-listing.js";
 import { addSettingFlags, flagVariables, passedToVitest } from "./setting-flags.js";
 
 /** The settings that change what is listed. */

@@ -3,17 +3,16 @@ import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { AssayError, errorMessage } from "../core/errors.js";
-import { stringifyLogJson } from "../core/json.js";
 import { displayPath } from "../core/read-text.js";
 import { countOf, printable } from "../core/text.js";
-import { convertEvalLog } from "../log/change-log.js";
 import { dumpedLog } from "../log/dump-log.js";
-import { EXPORT_FORMATS, exportedLines, type ExportOptions, exportSamples } from "../log/export-samples.js";
+import type { ExportOptions } from "../log/export-samples.js";
 import { jsonArray } from "../log/json-cursor.js";
-import { formatOf, kindOf, locate, type LogFormat } from "../log/location.js";
+import { EXPORT_FORMATS, formatOf, kindOf, locate, type LogFormat } from "../log/location.js";
 import { openReader } from "../log/open-log.js";
 import { readEvalLogHeader, readEvalLogSample, readEvalLogSampleSummaries } from "../log/read-log.js";
 import { recoverAndDeliver } from "../log/recover.js";
+import { toJson } from "../log/revise-json.js";
 import { parseCount } from "./flags.js";
 import { type ListFlags, listLogs } from "./list-logs.js";
 import { defaultLogFolder, logsAt } from "./log-folder.js";
@@ -33,6 +32,7 @@ interface ConvertFlags {
   overwrite?: boolean;
 }
 
+/** The code that changes or exports logs is imported on use, since it comes with most of the package. */
 export function addLogCommands(program: Command): void {
   const log = program.command("log").description("list, read, convert, export and recover logs");
   reports<ListFlags>(
@@ -104,11 +104,11 @@ async function print(pieces: AsyncIterable<string>): Promise<void> {
 }
 
 async function* dump(path: string, flags: DumpFlags): AsyncGenerator<string> {
-  if (flags.headerOnly) yield `${stringifyLogJson(await readEvalLogHeader(path))}\n`;
+  if (flags.headerOnly) yield `${toJson(await readEvalLogHeader(path))}\n`;
   else if (flags.sample !== undefined)
-    yield `${stringifyLogJson(await readEvalLogSample(path, flags.sample, flags.epoch))}\n`;
+    yield `${toJson(await readEvalLogSample(path, flags.sample, flags.epoch))}\n`;
   else if (flags.summaries) {
-    yield* jsonArray((await readEvalLogSampleSummaries(path)).map((row) => `\n${stringifyLogJson(row)}`));
+    yield* jsonArray((await readEvalLogSampleSummaries(path)).map((row) => `\n${toJson(row)}`));
     yield "\n";
   } else {
     const reader = await openReader(path, true);
@@ -132,6 +132,7 @@ async function convert({ to, outputDir, overwrite }: ConvertFlags, path: string)
     copies.set(source, output);
   }
   if (copies.size === 0) throw new AssayError(`${path} is in the ${to} format already.`);
+  const { convertEvalLog } = await import("../log/change-log.js");
   const [logs, problems]: [string[], string[]] = [[], []];
   for (const [source, output] of copies) {
     await convertEvalLog(source, output).then(
@@ -148,6 +149,7 @@ async function exportLogs(
 ): Promise<void> {
   const { output, json, format, transcripts } = flags;
   const logs = [...new Set((await Promise.all(paths.map(logsAt))).flat())];
+  const { exportedLines, exportSamples } = await import("../log/export-samples.js");
   if (output === undefined)
     return print(
       exportedLines(logs, { format: format ?? (json || transcripts ? "jsonl" : "csv"), transcripts }),

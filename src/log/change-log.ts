@@ -24,9 +24,18 @@ export interface ChangingLog extends OpenLog {
  * Changes a log in one step, holding only one sample at a time. `log` shows the old content throughout. Other changes
  * to the same file wait their turn. If `change` throws, the file is left as it was.
  */
-export async function changeEvalLog<Result>(
+export function changeEvalLog<Result>(
   path: string | URL,
   change: (log: ChangingLog, edit: LogEdit) => Result | Promise<Result>,
+  options?: ChangeOptions,
+): Promise<Result> {
+  return withLogEditor(path, change, options);
+}
+
+/** As `changeEvalLog`, with the editor's methods that are not safe for users' code. */
+export async function withLogEditor<Result>(
+  path: string | URL,
+  change: (log: ChangingLog, edit: LogEditor) => Result | Promise<Result>,
   { output = path }: ChangeOptions = {},
 ): Promise<Result> {
   const [source, target] = [locate(path), locate(output)];

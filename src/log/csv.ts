@@ -14,10 +14,13 @@ export const BYTE_ORDER_MARK = "\uFEFF";
 
 /** A line of RFC 4180 CSV in which no cell runs as a formula. */
 export function csvLine(cells: readonly unknown[]): string {
-  return `${cells.map(csvCell).join(",")}\r\n`;
+  return lineOfCells(cells.map(csvCell));
 }
 
-function csvCell(value: unknown): string {
+/** For cells that have been through `csvCell`. */
+export const lineOfCells = (cells: readonly string[]): string => `${cells.join(",")}\r\n`;
+
+export function csvCell(value: unknown): string {
   if (value === undefined || value === null) return "";
   if (typeof value === "boolean") return String(value);
   if (typeof value === "number") return Number.isNaN(value) ? "" : String(value).replace("-Inf", "'-Inf");

@@ -28,6 +28,10 @@ export class EvalStore implements LogStore {
     this.zip = new ZipReader(file);
   }
 
+  get hasSummaries(): boolean {
+    return this.zip.entries.get(SUMMARIES) !== undefined;
+  }
+
   header(): Buffer {
     // A log that is still being written has only the journal.
     const header = this.zip.read(HEADER) ?? this.zip.read(START);
@@ -59,7 +63,7 @@ export class EvalStore implements LogStore {
   sampleSizes(): ReadonlyMap<string, number> {
     if (this.#sizes !== undefined) return this.#sizes;
     const sizes = new Map<string, number>();
-    for (const [name, { size }] of this.zip.entries) {
+    this.zip.entries.forEach(({ size }, name) => {
       const key = SAMPLE.exec(name)?.[1];
       if (key !== undefined) sizes.set(key, size);
       else if (CHUNKED_SAMPLE.test(name)) {
@@ -67,7 +71,7 @@ export class EvalStore implements LogStore {
           'its samples are chunked. Use the log that "inspect log convert-chunked" made it from',
         );
       } else this.zip.checkName(name);
-    }
+    });
     return (this.#sizes = sizes);
   }
 
@@ -90,8 +94,8 @@ export class EvalStore implements LogStore {
 
   isCoveredBy(summaryCount: number): boolean {
     let samples = 0;
-    for (const name of this.zip.entries.keys()) if (name.startsWith("samples/")) samples++;
-    return samples === summaryCount && this.zip.entries.has(SUMMARIES);
+    for (const name of this.zip.entries.names()) if (name.startsWith("samples/")) samples++;
+    return samples === summaryCount && this.hasSummaries;
   }
 }
 
@@ -109,8 +113,7 @@ export class EvalSink implements LogSink {
   }
 
   finish(parts: LogParts, source?: LogStore, destination?: () => string): void {
-    const keepsSummaries =
-      !this.#hasNewSamples && source instanceof EvalStore && source.zip.entries.has(SUMMARIES);
+    const keepsSummaries = !this.#hasNewSamples && source instanceof EvalStore && source.hasSummaries;
     if (!keepsSummaries) this.#zip.addPieces(SUMMARIES, jsonArray(parts.summaries()));
     if (parts.reductions) this.#zip.addPieces(REDUCTIONS, parts.reductions);
     if (source instanceof EvalStore) {

@@ -62,6 +62,11 @@ export function expandSample(stored: StoredSample): EvalSample {
   } as unknown as EvalSample;
 }
 
+/** As `expandSample`, for a reader that has no use for the events, which are most of the work. */
+export function expandWithoutEvents(stored: StoredSample): EvalSample {
+  return expandSample({ ...stored, events: undefined, events_data: undefined });
+}
+
 function expandOutput(stored: unknown): Fields {
   const output = upgradeOutput(stored);
   const message = output.choices[0]?.message as ChatMessage | undefined;

@@ -3,13 +3,13 @@ import { AssayError, describeValue } from "../core/errors.js";
 import type { EvalSample } from "../core/log-format.js";
 import { jsonHoldsSecret, redact } from "../core/redact.js";
 import { formatCount } from "../core/text.js";
+import { CsvTable } from "./csv-table.js";
 import { BYTE_ORDER_MARK, csvLine } from "./csv.js";
 import { Draft } from "./draft.js";
+import { expandSample, expandWithoutEvents } from "./expand-sample.js";
 import { cellsOf, LEADING_COLUMNS, type SampleRow, sampleRow, TRAILING_COLUMNS } from "./export-rows.js";
-import { locate, writeFileAt } from "./location.js";
-import { openEvalLog } from "./open-log.js";
-
-export const EXPORT_FORMATS = ["csv", "jsonl"] as const;
+import { type EXPORT_FORMATS, locate, writeFileAt } from "./location.js";
+import { openReader, paced } from "./open-log.js";
 
 export interface ExportOptions {
   /** Default: what the output's name ends in. */
@@ -63,20 +63,27 @@ export function exportedLines(
   return csvLines(logs);
 }
 
-async function* rowsOf(logs: readonly string[]): AsyncGenerator<[SampleRow, EvalSample]> {
+async function* rowsOf(
+  logs: readonly string[],
+  transcripts = false,
+): AsyncGenerator<[SampleRow, EvalSample]> {
   for (const path of logs) {
-    const log = await openEvalLog(path);
+    const reader = await openReader(path);
+    const name = basename(path);
     try {
-      for await (const sample of log.samples()) yield [sampleRow(sample, log.header, basename(path)), sample];
+      for await (const key of paced(reader.keys())) {
+        const sample = reader.sample(key, transcripts ? expandSample : expandWithoutEvents) as EvalSample;
+        yield [sampleRow(sample, reader.header, name), sample];
+      }
     } finally {
-      log.close();
+      reader.file.close();
     }
   }
 }
 
 /** NaN becomes null, since other programs read these lines. */
 async function* jsonLines(logs: readonly string[], transcripts = false): AsyncGenerator<string> {
-  for await (const [row, { messages, events }] of rowsOf(logs)) {
+  for await (const [row, { messages, events }] of rowsOf(logs, transcripts)) {
     const line = transcripts ? { ...row, messages, events } : row;
     const json = JSON.stringify(line);
     yield `${jsonHoldsSecret(json) ? JSON.stringify(line, withoutSecrets) : json}\n`;
@@ -87,31 +94,23 @@ const withoutSecrets = (_key: string, value: unknown): unknown =>
   typeof value === "string" ? redact(value) : value;
 
 async function* csvLines(logs: readonly string[]): AsyncGenerator<string> {
-  const columns = await columnsOf(logs);
-  yield BYTE_ORDER_MARK + csvLine(columns);
+  const table = new CsvTable();
   for await (const [row] of rowsOf(logs)) {
-    const cells = cellsOf(row);
-    yield csvLine(columns.map((column) => cells.get(column)));
-  }
-}
-
-/** Summaries leave out some metadata, so this takes a pass over the samples. */
-async function columnsOf(logs: readonly string[]): Promise<string[]> {
-  const found = new Set<string>();
-  for await (const [row] of rowsOf(logs)) {
-    for (const column of cellsOf(row).keys()) found.add(column);
-    if (found.size > MAX_COLUMNS) {
+    table.add(cellsOf(row));
+    if (table.columnCount > MAX_COLUMNS) {
       throw new AssayError(
         `The scores and metadata need more than ${formatCount(MAX_COLUMNS)} columns. Export them as jsonl.`,
       );
     }
   }
   const kinds = (...names: string[]): string[] =>
-    names.flatMap((kind) => [...found].filter((column) => column.startsWith(`${kind}.`)));
-  return [
+    names.flatMap((kind) => table.columns.filter((column) => column.startsWith(`${kind}.`)));
+  const columns = [
     ...LEADING_COLUMNS,
     ...kinds("score", "answer", "explanation"),
     ...TRAILING_COLUMNS,
     ...kinds("metadata"),
   ];
+  yield BYTE_ORDER_MARK + csvLine(columns);
+  yield* paced(table.lines(columns));
 }

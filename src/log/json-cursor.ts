@@ -145,8 +145,9 @@ function endsWord(byte: number): boolean {
   return byte <= SPACE || byte === COMMA || byte === CLOSE_BRACE || byte === CLOSE_BRACKET;
 }
 
-export function bytesOf(json: JsonText): Buffer {
-  return Buffer.isBuffer(json) ? json : json.read(0, json.size);
+export function bytesOf(json: JsonText, span?: Span): Buffer {
+  const source = readable(json);
+  return source.read(...(span ?? [0, source.size]));
 }
 
 /** The text of each of an object's values. */
@@ -167,6 +168,8 @@ export interface Batch<Item> {
   items: Item[];
   /** Their text, with the commas between them. */
   json: Buffer;
+  /** Where that text lies in the array's. */
+  span: Span;
 }
 
 export interface ItemParser<Item> {
@@ -196,10 +199,10 @@ export function* batchesOf<Item>(json: JsonText, parser: ItemParser<Item>): Gene
     const batch = text && parseOrUndefined(text);
     if (text && batch?.every((item) => parser.isPlain(item))) {
       cursor.position = end;
-      yield { items: batch as Item[], json: text };
+      yield { items: batch as Item[], json: text, span: [start, end] };
     } else {
       const one = cursor.take();
-      yield { items: [parser.parse(one)], json: one };
+      yield { items: [parser.parse(one)], json: one, span: [cursor.position - one.length, cursor.position] };
     }
   }
 }

@@ -6,6 +6,8 @@ import { isS3 } from "../core/is-s3.js";
 
 export type LogFormat = "eval" | "json";
 
+export const EXPORT_FORMATS = ["csv", "jsonl"] as const;
+
 /** The full name of a log, or of a folder of logs. */
 export function locate(path: string | URL, from = "."): string {
   const text = String(path);

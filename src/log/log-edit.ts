@@ -1,9 +1,9 @@
 import { isRecord, parseLogJson } from "../core/json.js";
 import type { EvalLogHeader, EvalReduction, EvalSample, EvalSampleSummary } from "../core/log-format.js";
-import { expandSample, type StoredSample } from "./expand-sample.js";
-import { batchesOf, fieldsOf, itemsOf } from "./json-cursor.js";
+import { expandWithoutEvents, type StoredSample } from "./expand-sample.js";
+import { fieldsOf, itemsOf } from "./json-cursor.js";
 import type { LogFormat } from "./location.js";
-import { keyOf, type LogReader, parseSample, SUMMARY_PARSER } from "./log-reader.js";
+import { keyOf, type LogReader, parseSample } from "./log-reader.js";
 import type { LogParts, LogSink } from "./log-store.js";
 import { reductionsJson } from "./reductions-json.js";
 import { isSameJson, reviseJson, reviseParsed, toJson } from "./revise-json.js";
@@ -34,6 +34,7 @@ export class LogEditor implements LogEdit {
 
   constructor(reader: LogReader, file: string, format: LogFormat) {
     this.#reader = reader;
+    reader.sampleTexts = new WeakMap();
     this.#openSink = () => sinkOf(file, format);
     this.#summaryChanges = new Spool(file);
   }
@@ -49,12 +50,23 @@ export class LogEditor implements LogEdit {
   setSample(sample: StoredSample): void {
     const key = keyOf(checkAddress(sample, "setSample()"));
     const json = this.#reader.guard(() => this.#reader.store.sample(key));
-    const before = json && parseSample(json);
-    this.#sink ??= this.#openSink();
-    this.#sink.addSample(key, json && before ? reviseSample(json, before, sample) : toJson(sample));
-    const old = before && (upgradeSample(before, this.#reader.header) as unknown as StoredSample);
-    const change = summaryChange(old && summarise(expandSample(old)), summarise(expandSample(sample)));
-    this.#summaryChanges.set(key, toJson(change));
+    if (json === undefined) return this.#write(sample, toJson(sample), undefined);
+    const before = parseSample(json);
+    const old = upgradeSample(before, this.#reader.header) as unknown as StoredSample;
+    this.#write(sample, reviseSample(json, before, sample), old);
+  }
+
+  /** As `setSample`, without reading the old one again. `original` came from this log, and must still be as it came. */
+  replaceSample(original: StoredSample, sample: StoredSample): void {
+    const json = this.#reader.sampleTexts?.get(original);
+    if (json === undefined) this.setSample(sample);
+    else this.#write(sample, reviseParsed(json, original, sample), original);
+  }
+
+  #write(sample: StoredSample, json: string, old: StoredSample | undefined): void {
+    const key = keyOf(sample);
+    (this.#sink ??= this.#openSink()).addSample(key, json);
+    this.#summaryChanges.set(key, toJson(summaryChange(old && summaryOf(old), summaryOf(sample))));
   }
 
   setHeader(header: EvalLogHeader): void {
@@ -98,16 +110,14 @@ export class LogEditor implements LogEdit {
     const reader = this.#reader;
     const changed = this.#summaryChanges;
     const missing = new Set([...reader.sampleSizes().keys(), ...changed.keys()]);
-    for (const list of reader.store.summaryLists()) {
-      for (const { items, json } of batchesOf(list, SUMMARY_PARSER)) {
-        const keys = items.map(keyOf);
-        for (const key of keys) missing.delete(key);
-        if (keys.some((key) => changed.has(key))) {
-          const texts = [...itemsOf(Buffer.from(`[${String(json)}]`))];
-          yield* items.map((row, at) =>
-            reviseParsed(texts[at] as Buffer, row, this.#changed(keyOf(row), row)),
-          );
-        } else yield String(json);
+    for (const { keys, json } of reader.summaryTexts()) {
+      for (const key of keys) missing.delete(key);
+      if (!keys.some((key) => changed.has(key))) yield String(json);
+      else {
+        for (const text of itemsOf(Buffer.from(`[${String(json)}]`))) {
+          const row = parseSample(text);
+          yield reviseParsed(text, row, this.#changed(keyOf(row), row));
+        }
       }
     }
     for (const key of missing) {
@@ -133,6 +143,8 @@ function reviseSample(json: Buffer, before: Record<string, unknown>, after: Stor
   const events = fieldsOf(fieldsOf(json).get("transcript") as Buffer).get("events") ?? "[]";
   return reviseJson(Buffer.from(`${String(json).trimEnd().slice(0, -1)},"events":${String(events)}}`), after);
 }
+
+const summaryOf = (stored: StoredSample): EvalSampleSummary => summarise(expandWithoutEvents(stored));
 
 /** Inspect's summaries hold more than ours, so a row is patched and not replaced. */
 function summaryChange(before: Partial<EvalSampleSummary> = {}, after: EvalSampleSummary): SummaryChange {

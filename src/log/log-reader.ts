@@ -3,10 +3,10 @@ import { isRecord, parseLogJson } from "../core/json.js";
 import type { EvalLogHeader, EvalReduction, EvalSample, EvalSampleSummary } from "../core/log-format.js";
 import { sampleKey } from "../core/log-format.js";
 import { EvalStore } from "./eval-format.js";
-import { expandSample, type StoredSample } from "./expand-sample.js";
+import { expandSample, expandWithoutEvents, type StoredSample } from "./expand-sample.js";
 import { noteSampleBytes } from "./heap-growth.js";
 import { InputFile } from "./input-file.js";
-import { batchesOf, fieldsOf, type ItemParser, type JsonText } from "./json-cursor.js";
+import { batchesOf, bytesOf, fieldsOf, type ItemParser, type JsonText, type Span } from "./json-cursor.js";
 import { JsonStore } from "./json-format.js";
 import type { LogStore } from "./log-store.js";
 import { parseReductions } from "./reductions-json.js";
@@ -19,7 +19,11 @@ export class LogReader {
   readonly file: InputFile;
   readonly store: LogStore;
   readonly header: EvalLogHeader;
+  /** If set, it gets the text of each stored sample that needed no upgrade. */
+  sampleTexts: WeakMap<StoredSample, Buffer> | undefined;
   #reductionsText: WeakRef<JsonText> | undefined;
+  /** For each list of summaries that has been read to its end, where its batches lie and whose they are. */
+  readonly #summaryLayouts: { span: Span; keys: string[] }[][] = [];
 
   /** `isWhole` looks for header fields after the samples of a large `.json` log too. */
   constructor(location: string, path: string, isWhole = false) {
@@ -75,13 +79,17 @@ export class LogReader {
     return this.guard(() => {
       const json = this.store.sample(key);
       noteSampleBytes(json?.length ?? 0);
-      return json && (upgradeSample(parseSample(json), this.header) as unknown as StoredSample);
+      if (json === undefined) return undefined;
+      const parsed = parseSample(json);
+      const stored = upgradeSample(parsed, this.header) as unknown as StoredSample;
+      if (stored === parsed) this.sampleTexts?.set(stored, json);
+      return stored;
     });
   }
 
-  sample(key: string): EvalSample | undefined {
+  sample(key: string, expand = expandSample): EvalSample | undefined {
     const stored = this.storedSample(key);
-    return stored && this.guard(() => expandSample(stored));
+    return stored && this.guard(() => expand(stored));
   }
 
   summaries(): EvalSampleSummary[] {
@@ -97,25 +105,39 @@ export class LogReader {
 
   /** A few at a time, in the file's order. A sample that was run again may come twice, and the last counts. */
   *summaryBatches(): Generator<EvalSampleSummary[]> {
-    const listed: string[] = [];
     try {
+      let number = 0;
       for (const list of this.store.summaryLists()) {
-        for (const { items } of batchesOf(list, SUMMARY_PARSER)) {
-          for (const { id, epoch } of items) listed.push(sampleKey(id, epoch));
+        const layout = [];
+        for (const { items, span } of batchesOf(list, SUMMARY_PARSER)) {
+          layout.push({ span, keys: items.map(keyOf) });
           yield items.map(upgradeSummary);
         }
+        this.#summaryLayouts[number++] = layout;
       }
-      if (this.store.isCoveredBy(listed.length)) return;
-      const known = new Set(listed.map((key) => key.toWellFormed()));
+      const batches = this.#summaryLayouts.flat();
+      if (this.store.isCoveredBy(batches.reduce((count, { keys }) => count + keys.length, 0))) return;
+      const known = new Set(batches.flatMap(({ keys }) => keys));
       for (const key of this.store.sampleSizes().keys())
-        if (!known.has(key)) yield [summarise(this.sample(key) as EvalSample)];
+        if (!known.has(key)) yield [summarise(this.sample(key, expandWithoutEvents) as EvalSample)];
     } catch (error) {
       throw unreadable(this.location, error);
     }
   }
+
+  /** The stored summaries' text, a few at a time, with the commas between them. */
+  *summaryTexts(): Generator<{ keys: string[]; json: Buffer }> {
+    let number = 0;
+    for (const list of this.store.summaryLists()) {
+      const layout = this.#summaryLayouts[number++];
+      if (layout) for (const { keys, span } of layout) yield { keys, json: bytesOf(list, span) };
+      else
+        for (const { items, json } of batchesOf(list, SUMMARY_PARSER)) yield { keys: items.map(keyOf), json };
+    }
+  }
 }
 
-export const SUMMARY_PARSER: ItemParser<ReturnType<typeof parseSample>> = {
+const SUMMARY_PARSER: ItemParser<ReturnType<typeof parseSample>> = {
   opening: '{"id":',
   parse: parseSample,
   isPlain: (item: unknown): boolean => hasAddress(item) && !isRounded(item.id),

@@ -1,4 +1,5 @@
 import { isRecord, parseLogJson, stringifyLogJson } from "../core/json.js";
+import { jsonHoldsSecret } from "../core/redact.js";
 import { fieldsOf, itemsOf } from "./json-cursor.js";
 import { holdsNonFinite } from "./summary.js";
 
@@ -18,9 +19,20 @@ export function reviseJson(json: Buffer | undefined, after: unknown): string {
 /** As `reviseJson`, for a caller that has parsed `json` already. */
 export function reviseParsed(json: Buffer, before: unknown, after: unknown): string {
   if (isSameJson(before, after)) return json.toString();
-  if (isPlain(before) && isPlain(after)) return reviseObject(json, before, after);
-  if (Array.isArray(before) && Array.isArray(after)) return reviseArray(json, before, after);
+  if (isPlain(before) && isPlain(after))
+    return rewritten(json, before, after) ?? reviseObject(json, before, after);
+  if (Array.isArray(before) && Array.isArray(after))
+    return rewritten(json, before, after) ?? reviseArray(json, before, after);
   return toJson(after);
+}
+
+/** A text that the native serialiser gives back has nothing to lose, and that is far quicker than finding its parts. */
+function rewritten(json: Buffer, before: unknown, after: unknown): string | undefined {
+  if (holdsNonFinite(after)) return undefined;
+  const text = json.toString();
+  return JSON.stringify(before) === text && !jsonHoldsSecret(text)
+    ? stringifyLogJson(after, true)
+    : undefined;
 }
 
 function reviseObject(json: Buffer, before: Record<string, unknown>, after: Record<string, unknown>): string {

@@ -7,7 +7,7 @@ const PIECE_SIZE = 1 << 16;
 /** Deflate shrinks nothing much over a thousand times, so these bytes cannot unpack to a harmful size. */
 const SMALL_MEMBER = 1 << 15;
 
-/** Never yields more than the size that the member declares. */
+/** Never yields more than the size that the member declares. The result shares no memory with `packed`. */
 export function unpack(packed: Buffer, { method, size }: Member): Buffer {
   if (method === DEFLATE && packed.length <= SMALL_MEMBER) {
     // Given any option, Node makes a stream, which stays in memory with its output until a full collection.
@@ -17,7 +17,7 @@ export function unpack(packed: Buffer, { method, size }: Member): Buffer {
   }
   // With room for all of it in one chunk, nothing is copied.
   const options = { maxOutputLength: size + 1, chunkSize: size + 64 };
-  if (method === STORED) return packed;
+  if (method === STORED) return Buffer.from(packed);
   if (method === DEFLATE) return inflateRawSync(packed, options);
   if (method === ZSTANDARD) return zstdDecompressSync(packed, options);
   throw unknownMethod(method);

@@ -114,7 +114,9 @@ for summary in json.loads(archive.read("summaries.json")): result += problems("E
       expect(await inInspect(script, path)).toEqual([66_001, "65999", 4_000_001]);
       const file = new InputFile(path);
       const reader = new ZipReader(file);
-      expect([reader.entries.size, String(reader.read("long")).length]).toEqual([66_001, 4_000_001]);
+      expect([[...reader.entries.names()].length, String(reader.read("long")).length]).toEqual([
+        66_001, 4_000_001,
+      ]);
       file.close();
     });
   });

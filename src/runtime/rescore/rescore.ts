@@ -12,7 +12,7 @@ import { addressesInScore, plannedAddresses } from "../../gates/metric-address.j
 import { gateShape } from "../../gates/options.js";
 import { checkThresholdKeys } from "../../gates/thresholds.js";
 import { exceeds } from "../../gates/verdict.js";
-import type { LogEdit } from "../../log/change-log.js";
+import type { LogEditor } from "../../log/log-edit.js";
 import type { OpenLog } from "../../log/open-log.js";
 import { checkBaseline } from "../baseline.js";
 import { loggedModel, loggedScorers } from "../log-header.js";
@@ -98,7 +98,7 @@ export async function rescoreWith(
 
 async function rescoreLog(
   log: OpenLog,
-  change: LogEdit,
+  change: LogEditor,
   options: AnyRescoreOptions,
   revisit: Revisit,
   plan: TaskPlan | undefined,

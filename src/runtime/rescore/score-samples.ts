@@ -1,7 +1,7 @@
 import { describeValue } from "../../core/errors.js";
 import type { EvalSample } from "../../core/log-format.js";
-import type { LogEdit } from "../../log/change-log.js";
 import { expandSample } from "../../log/expand-sample.js";
+import type { LogEditor } from "../../log/log-edit.js";
 import type { OpenLog } from "../../log/open-log.js";
 import { type Usage, withUsage } from "./afterwork.js";
 import { eachSample } from "./each-sample.js";
@@ -28,7 +28,7 @@ interface Pass extends ScoringCounts {
 /** Scores each of a log's samples and writes it. Only what `keep` makes of it stays in memory. */
 export async function scoreSamples(
   log: OpenLog,
-  change: LogEdit,
+  change: LogEditor,
   scoring: Scoring & { width: number },
   keep: (sample: EvalSample) => ScoredSample,
 ): Promise<Pass> {
@@ -48,7 +48,7 @@ export async function scoreSamples(
     scoring.signal.throwIfAborted();
     if (rescored === undefined) pass.skipped++;
     else {
-      change.setSample(rescored.apply(stored));
+      change.replaceSample(stored, rescored.apply(stored));
       sample = rescored.apply(sample);
       pass.scored++;
       pass.keptEdits += rescored.keptEdits;

@@ -56,7 +56,7 @@ export async function scanWith(
         const sample = expandSample(stored);
         const scanned = await scanSample(sample, scanners, revisit.scope, revisit.signal);
         revisit.signal.throwIfAborted();
-        change.setSample(scanned.apply(stored));
+        change.replaceSample(stored, scanned.apply(stored));
         tally.add(scanned.apply(sample));
         usage = withUsage(usage, scanned.usage);
       });
