@@ -4,7 +4,7 @@ import type { EvalSampleSummary } from "../core/log-format.js";
 import { locate, writeFileAt } from "./location.js";
 import { type LogEdit, LogEditor } from "./log-edit.js";
 import { withLock } from "./log-lock.js";
-import type { LogReader } from "./log-reader.js";
+import { keyOf, type LogReader } from "./log-reader.js";
 import { handleOf, type OpenLog, openReader } from "./open-log.js";
 import { formatToWrite } from "./write-log.js";
 
@@ -18,6 +18,8 @@ export interface ChangeOptions {
 export interface ChangingLog extends OpenLog {
   /** As `summaries`, but holds only what `keep` makes of each. */
   keptOfSummaries<Kept>(keep: (summary: EvalSampleSummary) => Kept): Promise<Kept[]>;
+  /** How many bytes a sample takes as JSON. */
+  sizeOf(sample: Pick<EvalSampleSummary, "id" | "epoch">): number;
 }
 
 /**
@@ -75,6 +77,7 @@ export async function withLogEditor<Result>(
 /** A change mostly copies the long lists, so they need not be in memory. */
 function sparingMemory(reader: LogReader): ChangingLog {
   return Object.assign(handleOf(reader), {
+    sizeOf: (sample: Pick<EvalSampleSummary, "id" | "epoch">) => reader.sampleSizes().get(keyOf(sample)) ?? 0,
     async reductions() {
       await reader.store.spill?.("reductions");
       return reader.reductions();

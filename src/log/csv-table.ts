@@ -12,7 +12,7 @@ type Cells = (string | null)[];
 /** Rows whose columns are known only after the last one. Until then, most of them wait on the disk. */
 export class CsvTable {
   readonly #places = new Map<string, number>();
-  readonly #shelved: [ScratchFile, Span][] = [];
+  readonly #shelved: (Cells[] | { file: ScratchFile; span: Span })[] = [];
   #rows: Cells[] = [];
   #size = 0;
   #file: ScratchFile | undefined;
@@ -39,16 +39,25 @@ export class CsvTable {
   *lines(columns: readonly string[]): Generator<string> {
     const places = columns.map((column) => this.#places.get(column) ?? -1);
     const lineOf = (cells: Cells): string => lineOfCells(places.map((place) => cells[place] ?? ""));
-    for (const [file, span] of this.#shelved)
-      yield* (JSON.parse(String(file.read(...span))) as Cells[]).map(lineOf);
-    yield* this.#rows.map(lineOf);
+    for (const block of [...this.#shelved, this.#rows]) {
+      const rows = Array.isArray(block)
+        ? block
+        : (JSON.parse(String(block.file.read(...block.span))) as Cells[]);
+      yield* rows.map(lineOf);
+    }
   }
 
   #shelve(): void {
-    const file = (this.#file ??= new ScratchFile(tmpdir()));
-    const start = file.size;
-    file.append(Buffer.from(JSON.stringify(this.#rows)));
-    this.#shelved.push([file, [start, file.size]]);
+    const rows = this.#rows;
+    try {
+      const file = (this.#file ??= new ScratchFile(tmpdir()));
+      const start = file.size;
+      file.append(Buffer.from(JSON.stringify(rows)));
+      this.#shelved.push({ file, span: [start, file.size] });
+    } catch {
+      // On a full disk they stay in memory.
+      this.#shelved.push(rows);
+    }
     [this.#rows, this.#size] = [[], 0];
   }
 }

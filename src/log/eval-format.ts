@@ -50,7 +50,8 @@ export class EvalStore implements LogStore {
       const file = new ScratchFile(tmpdir());
       for await (const piece of this.zip.pieces(name, MAX_LIST_BYTES)) file.append(piece);
       this.#spilled.set(name, file);
-      noteSampleBytes(file.size);
+      // Something of every sample is about to be held, though few may be read.
+      noteSampleBytes(this.zip.entries.size);
     } catch {
       // A full disk must not lose the change, and damage is named when the list is read in memory.
     }

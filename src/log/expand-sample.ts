@@ -33,38 +33,45 @@ const MAX_POOLED_ITEMS = 100_000_000;
  * does not change, but the two share their other parts.
  */
 export function expandSample(stored: StoredSample): EvalSample {
-  const { attachments = {}, ...condensed } = withoutNulls(stored);
-  const resolved = Object.keys(attachments).length > 0 ? resolve(condensed, attachments) : condensed;
-  const { events_data: pools, ...sample } = resolved as Fields & { events_data?: Pools };
-  const {
-    messages = [],
-    events = [],
-    scores,
-  } = sample as { messages?: Fields[]; events?: PooledEvent[] } & Fields;
-  if (pools) checkPooledItems(events);
-  return {
-    ...sample,
-    messages: messages.map(upgradeMessage),
-    output: expandOutput(sample.output),
-    ...(isRecord(scores) && {
-      scores: Object.fromEntries(
-        Object.entries(scores).map(([name, score]) => [name, upgradeScore(score as Fields)]),
-      ),
-    }),
-    metadata: sample.metadata ?? {},
-    store: sample.store ?? {},
-    events: events
-      .map((event) => (event.event === "model" ? expandCall(event, pools) : event))
-      .map(upgradeEvent),
-    model_usage: sample.model_usage ?? {},
-    role_usage: sample.role_usage ?? {},
-    attachments: {},
-  } as unknown as EvalSample;
+  return expandCopy({ ...withoutNulls(stored) });
 }
 
 /** As `expandSample`, for a reader that has no use for the events, which are most of the work. */
 export function expandWithoutEvents(stored: StoredSample): EvalSample {
-  return expandSample({ ...stored, events: undefined, events_data: undefined });
+  const copy = { ...withoutNulls(stored) };
+  copy.events = [];
+  delete copy.events_data;
+  return expandCopy(copy);
+}
+
+/** Sets fields one by one, since spreading an object among other fields is several times slower. */
+function expandCopy(copy: Fields): EvalSample {
+  const attachments = (copy.attachments ?? {}) as Record<string, string>;
+  copy.attachments = {};
+  const sample = (Object.keys(attachments).length > 0 ? resolve(copy, attachments) : copy) as Fields;
+  const {
+    messages = [],
+    events = [],
+    events_data: pools,
+    scores,
+  } = sample as { messages?: Fields[]; events?: PooledEvent[]; events_data?: Pools } & Fields;
+  delete sample.events_data;
+  if (pools) checkPooledItems(events);
+  sample.messages = messages.map(upgradeMessage);
+  sample.output = expandOutput(sample.output);
+  if (isRecord(scores)) {
+    sample.scores = Object.fromEntries(
+      Object.entries(scores).map(([name, score]) => [name, upgradeScore(score as Fields)]),
+    );
+  }
+  sample.metadata ??= {};
+  sample.store ??= {};
+  sample.events = events.map((event) =>
+    upgradeEvent(event.event === "model" ? expandCall(event, pools) : event),
+  );
+  sample.model_usage ??= {};
+  sample.role_usage ??= {};
+  return sample as unknown as EvalSample;
 }
 
 function expandOutput(stored: unknown): Fields {
@@ -74,9 +81,11 @@ function expandOutput(stored: unknown): Fields {
   return output;
 }
 
-function expandCall({ input_refs: inputs, ...event }: PooledEvent, pools: Pools | undefined): Fields {
+function expandCall(stored: PooledEvent, pools: Pools | undefined): Fields {
+  const event = { ...stored };
+  delete event.input_refs;
   event.output = expandOutput(event.output);
-  if (inputs) event.input = gather(pools?.messages, inputs);
+  if (stored.input_refs) event.input = gather(pools?.messages, stored.input_refs);
   if (event.call?.call_refs) {
     const { call_refs: ranges, call_key: key, ...call } = event.call;
     event.call = { ...call, request: { ...call.request, [key ?? "messages"]: gather(pools?.calls, ranges) } };

@@ -28,11 +28,24 @@ export function reviseParsed(json: Buffer, before: unknown, after: unknown): str
 
 /** A text that the native serialiser gives back has nothing to lose, and that is far quicker than finding its parts. */
 function rewritten(json: Buffer, before: unknown, after: unknown): string | undefined {
-  if (holdsNonFinite(after)) return undefined;
-  const text = json.toString();
-  return JSON.stringify(before) === text && !jsonHoldsSecret(text)
-    ? stringifyLogJson(after, true)
-    : undefined;
+  try {
+    if (JSON.stringify(before) !== json.toString() || addsNonFinite(before, after)) return undefined;
+    const text = JSON.stringify(after);
+    return jsonHoldsSecret(text) ? undefined : text;
+  } catch {
+    // Such as for a BigInt, which `toJson` takes.
+    return undefined;
+  }
+}
+
+/** Passes over the parts that the two share. */
+function addsNonFinite(before: unknown, after: unknown): boolean {
+  if (before === after) return false;
+  if (Array.isArray(before) && Array.isArray(after))
+    return after.some((item, index) => addsNonFinite(before[index], item));
+  if (!isPlain(before) || !isPlain(after)) return holdsNonFinite(after);
+  for (const key in after) if (addsNonFinite(before[key], after[key])) return true;
+  return false;
 }
 
 function reviseObject(json: Buffer, before: Record<string, unknown>, after: Record<string, unknown>): string {

@@ -6,8 +6,11 @@ type Fields = Record<string, unknown>;
 
 /** The format's null and a missing field mean the same. */
 export function withoutNulls<Holder extends object>(holder: Holder): Holder {
-  if (!Object.values(holder).includes(null)) return holder;
-  return Object.fromEntries(Object.entries(holder).filter(([, value]) => value !== null)) as Holder;
+  for (const key in holder) {
+    if (holder[key] === null)
+      return Object.fromEntries(Object.entries(holder).filter(([, value]) => value !== null)) as Holder;
+  }
+  return holder;
 }
 
 const fieldsIn = (value: unknown): Fields => (isRecord(value) ? withoutNulls(value) : {});
@@ -111,15 +114,14 @@ export function upgradeMessage(message: Fields): Fields {
     : message;
 }
 
-export function upgradeOutput(output: unknown): Fields & { choices: Fields[] } {
-  const { choices = [], ...fields } = fieldsIn(output) as { choices?: Fields[] };
-  return {
-    model: "",
-    ...fields,
-    choices: choices.map((choice) =>
-      choice.stop_reason === "length" ? { ...choice, stop_reason: "max_tokens" } : choice,
-    ),
-  };
+/** Always a copy. */
+export function upgradeOutput(stored: unknown): Fields & { choices: Fields[] } {
+  const output = { ...fieldsIn(stored) } as Fields & { choices: Fields[] };
+  output.model ??= "";
+  output.choices = (output.choices ?? []).map((choice) =>
+    choice.stop_reason === "length" ? { ...choice, stop_reason: "max_tokens" } : choice,
+  );
+  return output;
 }
 
 export function upgradeEvent(stored: Fields): Fields {

@@ -5,6 +5,7 @@ import * as fc from "fast-check";
 import { unzipSync } from "fflate";
 import { describe, expect, test, vi } from "vitest";
 import { parseLogJson } from "../../src/core/json.js";
+import { redact, registerSecret } from "../../src/core/redact.js";
 import * as assay from "../../src/entries/core.js";
 import { reviseJson } from "../../src/log/revise-json.js";
 import { stage } from "../support/paths.js";
@@ -78,6 +79,20 @@ test("items that move in an array keep their text", () => {
   expect(reviseJson(json, ["new", ...rest, first])).toBe(
     '["new",{"b":2.0},9007199254740992,9007199254740993,{"a":1.0}]',
   );
+});
+
+test("a text that is written anew keeps NaN, takes a BigInt, and loses only a new secret", () => {
+  registerSecret("sk-revise-0123456789");
+  const json = Buffer.from('{"list":[1,{"a":null}],"old":"sk-revise-0123456789"}');
+  const plain = Buffer.from('{"list":[1,{"a":null}]}');
+  expect(reviseJson(plain, { list: [0, 1, { a: NaN }] })).toBe('{"list":[0,1,{"a":NaN}]}');
+  expect(reviseJson(plain, { list: [1, { a: -Infinity }] })).toBe('{"list":[1,{"a":-Infinity}]}');
+  expect(reviseJson(plain, { list: [2n] })).toBe('{"list":[2]}');
+  const revised = JSON.parse(
+    reviseJson(json, { ...JSON.parse(String(json)), new: "a sk-revise-0123456789" }),
+  );
+  expect(revised).toMatchObject({ old: "sk-revise-0123456789", new: redact("a sk-revise-0123456789") });
+  expect(revised.new).not.toContain("sk-revise");
 });
 
 test("revised JSON always reads as the new value", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { exportSamples } from "../../src/entries/core.js";
 import { csvLine } from "../../src/log/csv.js";
 import { runTask } from "../support/evaluate.js";
@@ -60,6 +60,23 @@ test("a table has a column for each score and field of any log", async () => {
   await expect(exportSamples(first, first, { format: "jsonl" })).rejects.toThrow("is the log itself");
   await expect(exportSamples(first, `${first}.xlsx`)).rejects.toThrow('csv or jsonl, not "xlsx"');
 });
+
+test.for(["there", "missing"])(
+  "a long table gains a column in its last row, with the temporary folder %s",
+  async (state, { onTestFinished }) => {
+    const inputs = Array.from({ length: 300 }, (_, id) => `${id} "é\n`.repeat(1500));
+    const path = jsonLog(
+      inputs.map((input, id) => bare(id, { input, metadata: { [id < 299 ? "early" : "late"]: id } })),
+    );
+    if (state === "missing") vi.stubEnv("TMPDIR", `${path}.missing`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await exportSamples(path, `${path}.csv`);
+    const rows: any[] = parse(readFileSync(`${path}.csv`), { bom: true, columns: true });
+    expect(rows.map((row) => [row.input, row["metadata.early"], row["metadata.late"]])).toEqual(
+      inputs.map((input, id) => (id < 299 ? [input, String(id), ""] : [input, "", "299"])),
+    );
+  },
+);
 
 test("JSON Lines are plain JSON, with whole texts and, on request, transcripts", async () => {
   const input = `=${"long ".repeat(10_000)}`;

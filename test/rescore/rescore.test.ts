@@ -26,6 +26,7 @@ import {
 } from "../../src/entries/core.js";
 import { withEvalLog } from "../../src/log/open-log.js";
 import { eachSample } from "../../src/runtime/rescore/each-sample.js";
+import { bare, jsonLog } from "../log/support.js";
 import { metricsOf, runTask } from "../support/evaluate.js";
 import { scratch } from "../support/project.js";
 import { chatServer } from "../support/servers.js";
@@ -267,15 +268,16 @@ test("two at once each get a log of their own", async () => {
 });
 
 test("holds only a few large samples at once", async () => {
-  async function* samples() {
-    for (let count = 0; count < 12; count++) yield { text: "x".repeat(20_000_000) };
-  }
+  const path = jsonLog([1, 2, 3, 4, 5].map((id) => bare(id, { input: "x".repeat(12_000_000) })));
   let [held, most] = [0, 0];
-  await eachSample(samples(), { width: 64, signal: new AbortController().signal }, async () => {
-    most = Math.max(most, ++held);
-    await new Promise((resolve) => setImmediate(resolve));
-    held--;
-  });
+  await changeEvalLog(path, (log) =>
+    eachSample(log, { width: 64, signal: new AbortController().signal }, async () => {
+      most = Math.max(most, ++held);
+      await expect.poll(() => most).toBeGreaterThanOrEqual(3);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      held--;
+    }),
+  );
   expect(most).toBe(3);
 });
 

@@ -1,10 +1,9 @@
 import { extname } from "node:path";
 import * as z from "zod";
 import { SetupError } from "../../core/errors.js";
-import { withLogEditor } from "../../log/change-log.js";
+import { type ChangingLog, withLogEditor } from "../../log/change-log.js";
 import { kindOf, locate } from "../../log/location.js";
 import type { LogEditor } from "../../log/log-edit.js";
-import type { OpenLog } from "../../log/open-log.js";
 
 export const outputSchema = z.union([z.string().min(1), z.instanceof(URL)], "expected a path").optional();
 
@@ -29,7 +28,7 @@ export async function chooseOutput(path: string | URL, output: string | URL | un
 export async function changeInto<Result>(
   path: string | URL,
   output: string | URL | undefined,
-  change: (log: OpenLog, edit: LogEditor, location: string) => Promise<Result>,
+  change: (log: ChangingLog, edit: LogEditor, location: string) => Promise<Result>,
 ): Promise<Result> {
   const location = await chooseOutput(path, output);
   const taken = new Error("taken");

@@ -12,8 +12,8 @@ import { addressesInScore, plannedAddresses } from "../../gates/metric-address.j
 import { gateShape } from "../../gates/options.js";
 import { checkThresholdKeys } from "../../gates/thresholds.js";
 import { exceeds } from "../../gates/verdict.js";
+import type { ChangingLog } from "../../log/change-log.js";
 import type { LogEditor } from "../../log/log-edit.js";
-import type { OpenLog } from "../../log/open-log.js";
 import { checkBaseline } from "../baseline.js";
 import { loggedModel, loggedScorers } from "../log-header.js";
 import { type PlannedScorer, planScorers } from "../plan-scorers.js";
@@ -97,7 +97,7 @@ export async function rescoreWith(
 }
 
 async function rescoreLog(
-  log: OpenLog,
+  log: ChangingLog,
   change: LogEditor,
   options: AnyRescoreOptions,
   revisit: Revisit,

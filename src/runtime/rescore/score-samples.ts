@@ -1,8 +1,8 @@
 import { describeValue } from "../../core/errors.js";
 import type { EvalSample } from "../../core/log-format.js";
+import type { ChangingLog } from "../../log/change-log.js";
 import { expandSample } from "../../log/expand-sample.js";
 import type { LogEditor } from "../../log/log-edit.js";
-import type { OpenLog } from "../../log/open-log.js";
 import { type Usage, withUsage } from "./afterwork.js";
 import { eachSample } from "./each-sample.js";
 import { scoreSample, type Scoring } from "./score-sample.js";
@@ -27,7 +27,7 @@ interface Pass extends ScoringCounts {
 
 /** Scores each of a log's samples and writes it. Only what `keep` makes of it stays in memory. */
 export async function scoreSamples(
-  log: OpenLog,
+  log: ChangingLog,
   change: LogEditor,
   scoring: Scoring & { width: number },
   keep: (sample: EvalSample) => ScoredSample,
@@ -42,7 +42,7 @@ export async function scoreSamples(
     usage,
     firstError: undefined,
   };
-  await eachSample(log.storedSamples(), scoring, async (stored, position) => {
+  await eachSample(log, scoring, async (stored, position) => {
     let sample = expandSample(stored);
     const rescored = await scoreSample(sample, scoring);
     scoring.signal.throwIfAborted();

@@ -52,7 +52,7 @@ export async function scanWith(
       const revisit = keep(log, planRevisit(log.header.eval, options, plan));
       const tally = new ScanTally();
       let usage: Usage = { model_usage: {}, role_usage: {} };
-      await eachSample(log.storedSamples(), revisit, async (stored) => {
+      await eachSample(log, revisit, async (stored) => {
         const sample = expandSample(stored);
         const scanned = await scanSample(sample, scanners, revisit.scope, revisit.signal);
         revisit.signal.throwIfAborted();

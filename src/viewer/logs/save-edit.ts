@@ -7,8 +7,15 @@ let pool: Promise<Tinypool> | undefined;
 export async function saveEdit(location: string, options: EditScoreOptions): Promise<void> {
   pool ??= import("tinypool").then(({ Tinypool: Pool }) => {
     const filename = new URL("./edit-worker.js", import.meta.url).href;
-    // The thread ends when it has been idle for a minute, which frees a large log's memory.
-    const started = new Pool({ filename, minThreads: 0, maxThreads: 1, idleTimeout: 60_000, execArgv: [] });
+    const started = new Pool({
+      filename,
+      minThreads: 0,
+      maxThreads: 1,
+      execArgv: [],
+      idleTimeout: 60_000,
+      // After a large log the thread ends at once, since the server is about to need that memory to read it again.
+      maxMemoryLimitBeforeRecycle: 100_000_000,
+    });
     // A failure reaches the edit that is waiting.
     return started.on("error", () => {});
   });
