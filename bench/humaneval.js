@@ -1,11 +1,11 @@
 // Times HumanEval's canonical solutions, each in its own container, beside Inspect on the same engine.
 // Usage, after a build and .ci/start-docker: DOCKER_HOST=… node bench/humaneval.js [--samples N] [--runs N]
 // Inspect needs Docker Engine 24 or later and the `docker compose` plugin, as Debian 13 has.
-import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { installOurs } from "./runner/contenders.js";
+import { checked, configFile, withFolder } from "./runner/project.js";
 
 const { values } = parseArgs({
   options: { samples: { type: "string", default: "164" }, runs: { type: "string", default: "3" } },
@@ -17,10 +17,7 @@ const data = JSON.stringify(join(repo, "../shared/data/humaneval/HumanEval.jsonl
 const atOnce = 2 * availableParallelism();
 
 const files = {
-  "package.json": '{ "type": "module" }',
-  "vitest.config.js": `
-import { assay } from "vitest-assay/plugin";
-export default { plugins: [assay({ limit: ${values.samples}, maxSandboxes: ${atOnce} })] };`,
+  "vitest.config.js": configFile({ limit: Number(values.samples), maxSandboxes: atOnce }),
   "humaneval.eval.js": `
 import { accuracy, describeEval, jsonDataset, sandbox, scorer } from "vitest-assay";
 describeEval("humaneval", {
@@ -73,36 +70,15 @@ task = Task(dataset=dataset, solver=canonical(), scorer=tests(), sandbox=("docke
 [log] = eval(task, model="none", display="none", limit=${values.samples}, max_sandboxes=${atOnce})
 assert log.status == "success" and log.results.scores[0].metrics["accuracy"].value == 1, log.error`,
 };
-const contenders = {
-  "vitest-assay": [
-    process.execPath,
-    join(repo, "node_modules/vitest/vitest.mjs"),
-    "run",
-    "--project",
-    "evals",
-  ],
-  Inspect: [python, "run_inspect.py"],
-};
 
-const scratch = mkdtempSync(join(tmpdir(), "assay-bench-"));
-try {
-  mkdirSync(join(scratch, "node_modules"));
-  symlinkSync(repo, join(scratch, "node_modules/vitest-assay"));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(scratch, name), text);
-  const seconds = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
-  for (let run = 0; run < Number(values.runs); run++) {
-    for (const [name, [command, ...args]] of Object.entries(contenders)) {
-      const started = performance.now();
-      // Each exits with an error unless every sample passes.
-      const { status, error, stderr } = spawnSync(command, args, { cwd: scratch, encoding: "utf8" });
-      seconds[name].push(status === 0 ? Math.round((performance.now() - started) / 100) / 10 : "failed");
-      if (status === 0) continue;
-      console.error(`${name}: ${error ?? stderr.slice(-500)}`);
-      process.exitCode = 1;
-    }
+installOurs();
+await withFolder({ files, env: process.env }, async ({ run, time }) => {
+  const contenders = { "vitest-assay": run, Inspect: () => time([python, "run_inspect.py"]) };
+  const seconds = { "vitest-assay": [], Inspect: [] };
+  for (let round = 0; round < Number(values.runs); round++) {
+    // Each exits with an error unless every sample passes.
+    for (const [name, start] of Object.entries(contenders)) seconds[name].push((await checked(start())).wall);
   }
   console.log(`Seconds for ${values.samples} samples, ${atOnce} at once:`);
   console.table(seconds);
-} finally {
-  rmSync(scratch, { recursive: true });
-}
+});

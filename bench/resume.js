@@ -1,10 +1,9 @@
 // Times a run, a resume that reuses all of it, and an eval set with nothing left to do, each with its peak memory.
 // Usage: npm run build && node bench/resume.js [--samples N] [--reply CHARACTERS]
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { describe, inNode, timeCall } from "./runner/calls.js";
+import { installOurs } from "./runner/contenders.js";
+import { withFolder } from "./runner/project.js";
 
 const { values } = parseArgs({
   options: { samples: { type: "string", default: "10000" }, reply: { type: "string", default: "200" } },
@@ -14,29 +13,19 @@ const STEPS = {
   "the set again": `evalSet([task], { logDir: "logs" })`,
   "a resume that reuses everything": `evaluate(task, { logDir: "logs", resume: true })`,
 };
-const program = (step) => `
-import { evalSet, evaluate, includes, mockModel } from ${JSON.stringify(new URL("../dist/core.js", import.meta.url))};
+const TASK = `
 let calls = 0;
 const task = {
   name: "bench",
   dataset: Array.from({ length: ${Number(values.samples)} }, (_, index) => ({ input: String(index), target: "yes" })),
-  model: mockModel(() => String(calls++).padEnd(${Number(values.reply)}, " yes")),
-  scorer: includes(),
-};
-await ${step};
-const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-console.log(JSON.stringify({
-  calls,
-  seconds: Number((performance.now() / 1000).toFixed(2)),
-  "CPU seconds": Number(((userCPUTime + systemCPUTime) / 1e6).toFixed(2)),
-  "peak MB": Math.round(maxRSS / 1024),
-}));`;
+  model: assay.mockModel(() => String(calls++).padEnd(${Number(values.reply)}, " yes")),
+  scorer: assay.includes(),
+};`;
 
-const cwd = mkdtempSync(join(tmpdir(), "assay-bench-"));
-try {
-  const measure = (step) =>
-    JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", program(step)], { cwd }));
-  console.table(Object.fromEntries(Object.entries(STEPS).map(([name, step]) => [name, measure(step)])));
-} finally {
-  rmSync(cwd, { recursive: true, force: true });
-}
+installOurs();
+await withFolder({}, async (project) => {
+  for (const [name, step] of Object.entries(STEPS)) {
+    const measured = await timeCall(project, inNode(`await assay.${step}; return calls`, TASK));
+    console.log(`${name}: ${measured.result} calls, ${describe(measured)}`);
+  }
+});

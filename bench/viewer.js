@@ -5,7 +5,16 @@
 // that has Inspect, it times `inspect view` on the same log.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { availableParallelism, tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -164,7 +173,10 @@ async function visit(browser, label, { command, hash, row }, isLast) {
       `${label}: 120 frames of 100 px take ${median} ms each, ${slow} ms at the 95th percentile; ${blank} are blank`,
     );
     await page.close();
-    if (label === "assay") console.log(`${label}: ${await timeAnswers(url)}`);
+    if (label !== "assay") return;
+    console.log(`${label}: ${await timeAnswers(url)}`);
+    const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1];
+    console.log(`${label}: the server's peak was ${Math.round(peak / 1000)} MB`);
   } catch (error) {
     if (label === "assay") throw error;
     console.log(`${label}: ${error.message.split("\n")[0]}`);
