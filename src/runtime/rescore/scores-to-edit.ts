@@ -12,6 +12,8 @@ import { marksCustomCode } from "./logged-definitions.js";
 import { agrees, isSameEntry, rebuiltResults } from "./rebuilt-results.js";
 import { sampleKeeper, type ScoredSample } from "./scored-samples.js";
 
+const NO_EDITS = Object.freeze([]);
+
 interface Editing {
   log: OpenLog;
   /** In the order of the log's samples. */
@@ -39,12 +41,17 @@ export async function scoresToEdit(editing: Editing): Promise<ScoredSample[]> {
   return samples;
 }
 
-/** Each sample's scores as its summary has them. */
+/** Each sample's scores as its summary has them, less the answers and explanations, which no built-in metric reads. */
 export function summarisedSamples(log: ChangingLog): Promise<ScoredSample[]> {
   const shelf = new ScoreShelf(tmpdir());
   return log.keptOfSummaries(({ id, epoch, metadata, error, scores = {} }) => {
-    for (const [name, score] of Object.entries(scores))
-      scores[name] = upgradeScore({ ...score }) as unknown as LoggedScore;
+    for (const [name, { value, reason, metadata: own }] of Object.entries(scores))
+      scores[name] = upgradeScore({
+        value,
+        reason,
+        metadata: own,
+        history: NO_EDITS,
+      }) as unknown as LoggedScore;
     return { id, epoch, metadata, isErrored: error !== undefined, scores: shelf.scoresOf({ scores }) };
   });
 }
