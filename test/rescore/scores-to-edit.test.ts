@@ -46,6 +46,17 @@ test.for([
   },
 );
 
+test("the other samples' reduced scores keep their answers", async () => {
+  const path = await quizLog({});
+  const others = async () =>
+    (await readEvalLog(path)).reductions?.[0].samples.filter((row) => row.sample_id !== 4);
+  const before = await others();
+  expect(before?.map(({ answer }) => typeof answer)).toEqual(["string", "string", "string"]);
+  const [score = ""] = Object.keys(metricsOf(await readEvalLog(path)));
+  await editScore(path, { id: 4, score, value: "C", author: "model-labelled" });
+  expect(await others()).toEqual(before);
+});
+
 test("an edit among many samples changes one summary, and no other", async () => {
   const dataset = Array.from({ length: 200 }, (_, id) => ({ id, input: "x ".repeat(450), target: "y" }));
   const path = await quizLog({ dataset });
