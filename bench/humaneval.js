@@ -5,7 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { installOurs } from "./runner/contenders.js";
-import { checked, configFile, withFolder } from "./runner/project.js";
+import { configFile, withFolder } from "./runner/project.js";
 
 const { values } = parseArgs({
   options: { samples: { type: "string", default: "164" }, runs: { type: "string", default: "3" } },
@@ -76,8 +76,14 @@ await withFolder({ files, env: process.env }, async ({ run, time }) => {
   const contenders = { "vitest-assay": run, Inspect: () => time([python, "run_inspect.py"]) };
   const seconds = { "vitest-assay": [], Inspect: [] };
   for (let round = 0; round < Number(values.runs); round++) {
-    // Each exits with an error unless every sample passes.
-    for (const [name, start] of Object.entries(contenders)) seconds[name].push((await checked(start())).wall);
+    for (const [name, start] of Object.entries(contenders)) {
+      // Each exits with an error unless every sample passes.
+      const { exitCode, wall, output } = await start();
+      seconds[name].push(exitCode === 0 ? wall : "failed");
+      if (exitCode === 0) continue;
+      console.error(`${name}: ${output.slice(-500)}`);
+      process.exitCode = 1;
+    }
   }
   console.log(`Seconds for ${values.samples} samples, ${atOnce} at once:`);
   console.table(seconds);
