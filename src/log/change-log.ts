@@ -4,7 +4,7 @@ import type { EvalSampleSummary } from "../core/log-format.js";
 import { locate, writeFileAt } from "./location.js";
 import { type LogEdit, LogEditor } from "./log-edit.js";
 import { withLock } from "./log-lock.js";
-import type { LogReader } from "./log-reader.js";
+import { keyOf, type LogReader } from "./log-reader.js";
 import { handleOf, type OpenLog, openReader } from "./open-log.js";
 import { formatToWrite } from "./write-log.js";
 
@@ -18,15 +18,26 @@ export interface ChangeOptions {
 export interface ChangingLog extends OpenLog {
   /** As `summaries`, but holds only what `keep` makes of each. */
   keptOfSummaries<Kept>(keep: (summary: EvalSampleSummary) => Kept): Promise<Kept[]>;
+  /** How many bytes a sample takes as JSON. */
+  sizeOf(sample: Pick<EvalSampleSummary, "id" | "epoch">): number;
 }
 
 /**
  * Changes a log in one step, holding only one sample at a time. `log` shows the old content throughout. Other changes
  * to the same file wait their turn. If `change` throws, the file is left as it was.
  */
-export async function changeEvalLog<Result>(
+export function changeEvalLog<Result>(
   path: string | URL,
   change: (log: ChangingLog, edit: LogEdit) => Result | Promise<Result>,
+  options?: ChangeOptions,
+): Promise<Result> {
+  return withLogEditor(path, change, options);
+}
+
+/** As `changeEvalLog`, with the editor's methods that are not safe for users' code. */
+export async function withLogEditor<Result>(
+  path: string | URL,
+  change: (log: ChangingLog, edit: LogEditor) => Result | Promise<Result>,
   { output = path }: ChangeOptions = {},
 ): Promise<Result> {
   const [source, target] = [locate(path), locate(output)];
@@ -66,6 +77,7 @@ export async function changeEvalLog<Result>(
 /** A change mostly copies the long lists, so they need not be in memory. */
 function sparingMemory(reader: LogReader): ChangingLog {
   return Object.assign(handleOf(reader), {
+    sizeOf: (sample: Pick<EvalSampleSummary, "id" | "epoch">) => reader.sampleSizes().get(keyOf(sample)) ?? 0,
     async reductions() {
       await reader.store.spill?.("reductions");
       return reader.reductions();

@@ -1,4 +1,5 @@
 import { isRecord, parseLogJson, stringifyLogJson } from "../core/json.js";
+import { jsonHoldsSecret } from "../core/redact.js";
 import { fieldsOf, itemsOf } from "./json-cursor.js";
 import { holdsNonFinite } from "./summary.js";
 
@@ -18,9 +19,33 @@ export function reviseJson(json: Buffer | undefined, after: unknown): string {
 /** As `reviseJson`, for a caller that has parsed `json` already. */
 export function reviseParsed(json: Buffer, before: unknown, after: unknown): string {
   if (isSameJson(before, after)) return json.toString();
-  if (isPlain(before) && isPlain(after)) return reviseObject(json, before, after);
-  if (Array.isArray(before) && Array.isArray(after)) return reviseArray(json, before, after);
+  if (isPlain(before) && isPlain(after))
+    return rewritten(json, before, after) ?? reviseObject(json, before, after);
+  if (Array.isArray(before) && Array.isArray(after))
+    return rewritten(json, before, after) ?? reviseArray(json, before, after);
   return toJson(after);
+}
+
+/** A text that the native serialiser gives back has nothing to lose, and that is far quicker than finding its parts. */
+function rewritten(json: Buffer, before: unknown, after: unknown): string | undefined {
+  try {
+    if (JSON.stringify(before) !== json.toString() || addsNonFinite(before, after)) return undefined;
+    const text = JSON.stringify(after);
+    return jsonHoldsSecret(text) ? undefined : text;
+  } catch {
+    // Such as for a BigInt, which `toJson` takes.
+    return undefined;
+  }
+}
+
+/** Passes over the parts that the two share. */
+function addsNonFinite(before: unknown, after: unknown): boolean {
+  if (before === after) return false;
+  if (Array.isArray(before) && Array.isArray(after))
+    return after.some((item, index) => addsNonFinite(before[index], item));
+  if (!isPlain(before) || !isPlain(after)) return holdsNonFinite(after);
+  for (const key in after) if (addsNonFinite(before[key], after[key])) return true;
+  return false;
 }
 
 function reviseObject(json: Buffer, before: Record<string, unknown>, after: Record<string, unknown>): string {

@@ -52,11 +52,11 @@ export async function scanWith(
       const revisit = keep(log, planRevisit(log.header.eval, options, plan));
       const tally = new ScanTally();
       let usage: Usage = { model_usage: {}, role_usage: {} };
-      await eachSample(log.storedSamples(), revisit, async (stored) => {
+      await eachSample(log, revisit, async (stored) => {
         const sample = expandSample(stored);
         const scanned = await scanSample(sample, scanners, revisit.scope, revisit.signal);
         revisit.signal.throwIfAborted();
-        change.setSample(scanned.apply(stored));
+        change.replaceSample(stored, scanned.apply(stored));
         tally.add(scanned.apply(sample));
         usage = withUsage(usage, scanned.usage);
       });
