@@ -2,13 +2,12 @@ import type { EvalLogHeader, EvalSample, Verdict } from "../../core/log-format.j
 import type { TaskScope } from "../../core/scope.js";
 import { toEvalError } from "../../core/transcript.js";
 import { withBaseline } from "../../gates/baseline-verdict.js";
-import { isResourceKey } from "../../gates/resources.js";
 import { type EpochFacts, epochFacts, shortfallOf, snapshotOf } from "../../gates/snapshot.js";
 import { errorFailure, type GateOptions, judgeTask } from "../../gates/verdict.js";
 import { compareSnapshot, hasBaseline } from "../baseline.js";
 import { failVerdict } from "../conclude.js";
 import type { TaskPlan } from "../plan.js";
-import { meter, type MeteredSample, usesOf } from "../sample-use.js";
+import { boundsResources, meter, type MeteredSample, usesOf } from "../sample-use.js";
 import { standingFailures, tallyOf } from "./rejudge.js";
 import type { Revision } from "./revise.js";
 import type { ScoredSample } from "./scored-samples.js";
@@ -26,7 +25,7 @@ export class FreshJudge {
     this.#gates = gates;
     this.#scope = scope;
     this.#plan = plan;
-    this.#uses = Object.keys(gates.thresholds ?? {}).some(isResourceKey) ? [] : undefined;
+    this.#uses = boundsResources(gates.thresholds) ? [] : undefined;
     this.#epochs = plan && hasBaseline(plan) ? [] : undefined;
   }
 
