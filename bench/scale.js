@@ -57,6 +57,10 @@ async function timeRerun({ cwd, env, server, write }) {
 const KINDS = {
   samples: { size: 10_000, project: oneFile(scored(MATCH)) },
   files: { size: 20, project: (count) => ({ samples: 10, files: copies(count, scored(MATCH)) }) },
+  unisolated: {
+    size: 20,
+    project: (count) => ({ samples: 10, files: copies(count, scored(MATCH)), test: { isolate: false } }),
+  },
   judged: { size: 1000, project: oneFile(scored("modelGradedQA()")) },
   math: { size: 1000, project: oneFile(scored("math()")) },
   turns: { size: 20, project: (turns) => ({ samples: 20, files: copies(1, agent(turns)) }) },
