@@ -209,8 +209,8 @@ export class SampleBuffer {
   }
 
   samplesAt(positions: readonly number[]): string[] {
-    const query = "SELECT sample FROM samples WHERE position = ?";
-    return positions.flatMap((position) => valueOf<string>(this.#database, query, position) ?? []);
+    const select = this.#database.prepare("SELECT sample FROM samples WHERE position = ?");
+    return positions.flatMap((position) => (select.get(position)?.sample as string | undefined) ?? []);
   }
 
   /** The summary of each sample's last row. */

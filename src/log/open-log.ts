@@ -1,4 +1,4 @@
-import { now, setImmediate } from "../core/clock.js";
+import { now, endOfTurn } from "../core/clock.js";
 import type { EvalLogHeader, EvalReduction, EvalSample, EvalSampleSummary } from "../core/log-format.js";
 import type { SampleId } from "../core/sample.js";
 import type { StoredSample } from "./expand-sample.js";
@@ -55,7 +55,7 @@ export async function* paced<Item>(items: Iterable<Item>): AsyncGenerator<Item> 
   for (const item of items) {
     yield item;
     if (now() - turnStart < LONGEST_TURN) continue;
-    await new Promise((resolve) => setImmediate(resolve));
+    await endOfTurn();
     turnStart = now();
   }
 }

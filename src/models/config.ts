@@ -55,8 +55,7 @@ export function parseConfig(config: GenerateConfig, owner: string): GenerateConf
 
 /** Later settings win, but one that is `undefined` does not hide an earlier one. */
 export function mergeConfig(base: GenerateConfig, further: GenerateConfig | undefined): GenerateConfig {
-  if (further === undefined) return base;
-  const given = Object.entries(further).filter(([, value]) => value !== undefined);
+  const given = Object.entries(further ?? {}).filter(([, value]) => value !== undefined);
   return given.length === 0 ? base : { ...base, ...Object.fromEntries(given) };
 }
 

@@ -1,4 +1,4 @@
-import { setImmediate, untilAborted } from "../../core/clock.js";
+import { endOfTurn, untilAborted } from "../../core/clock.js";
 import type { ChangingLog } from "../../log/change-log.js";
 import type { StoredSample } from "../../log/expand-sample.js";
 
@@ -40,7 +40,7 @@ export async function eachSample(
       if (faults.length > 0) break;
       void start(sample, position++);
       // Work that never waits would keep Ctrl-C from being heard.
-      if (position % 64 === 0) await new Promise((resolve) => setImmediate(resolve));
+      if (position % 64 === 0) await endOfTurn();
       while (held.count >= width || (held.count > 1 && held.size > MAX_HELD_TEXT)) await oneEnds();
     }
   } finally {
